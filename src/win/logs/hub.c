@@ -71,6 +71,7 @@ LogHub *log_hub_open(Loop *loop, const LogStream *own_log, bool echo)
     static const LogSink event_log = {5 * SECOND, .write = write_to_event_log};
     LogHub *hub = NEW(LogHub);
     hub->loop = loop;
+    hub->crew = log_crew_new(loop);
     hub->next_source = LOG_SOURCE_FIRST_STREAM;
     hub->label_width = utf8_count(LOG_OWN_LABEL);
     hub->printer.colour = echo && console_has_colour(CONSOLE_OUT);

@@ -5,6 +5,7 @@
 
 #include "base/index.h"
 #include "logs/printer.h"
+#include "win/logs/crew.h"
 #include "win/logs/store.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
 
 struct LogHub {
     Loop *loop;
+    LogCrew *crew;
     LogOutlet *own, *echo, *events; // the first two may be NULL; all are for any thread
     VEC(LogOutlet *) files;
     Index files_by_path;

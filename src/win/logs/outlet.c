@@ -194,7 +194,7 @@ static void stir(LogOutlet *outlet)
     if (!outlet->busy) {
         outlet->busy = true;
         outlet->give_up_at = clock_now() + outlet->sink->patience;
-        loop_offload(outlet->hub->loop, work, NULL, outlet);
+        log_crew_assign(outlet->hub->crew, work, outlet);
     }
 }
 

@@ -71,7 +71,7 @@ static void request_tidy(void *context)
     store->untidy = true;
     if (!store->tidying) {
         store->tidying = true;
-        loop_offload(store->hub->loop, tidy, NULL, store);
+        log_crew_assign(store->hub->crew, tidy, store);
     }
     ReleaseSRWLockExclusive(&store->tidy_lock);
 }
