@@ -2,9 +2,7 @@
 
 #include "win/file.h"
 #include "win/library.h"
-#include "win/machine.h"
 #include "win/spawn.h"
-#include "win/system.h"
 
 #include <dbghelp.h>
 
@@ -82,15 +80,10 @@ void minidump_serve_if_asked(void)
 static bool spawn_writer(uint32_t pid, MinidumpFault fault, HANDLE file, Spawned *writer,
                          Error *error)
 {
-    Launch launch = {
-        .application = system_own_path(),
-        .command_line = text_format(WRITER "%u %" PRIuPTR " %u %" PRIuPTR, pid, (uintptr_t)file,
-                                    fault.thread_id, (uintptr_t)fault.pointers),
-        .directory = text_copy(machine_get()->system_folder),
-    };
-    system_own_environment(&launch.environment);
-    bool ok = spawn(&(SpawnRequest){&launch, .extra = &file, .extra_count = 1}, writer, error);
-    launch_free(&launch);
+    char *line = text_format(WRITER "%u %" PRIuPTR " %u %" PRIuPTR, pid, (uintptr_t)file,
+                             fault.thread_id, (uintptr_t)fault.pointers);
+    bool ok = spawn_helper(line, &file, 1, writer, error);
+    free(line);
     return ok;
 }
 

@@ -3,6 +3,8 @@
 #include "base/mem.h"
 #include "win/api.h"
 #include "win/limits.h"
+#include "win/machine.h"
+#include "win/system.h"
 
 #include <wchar.h>
 
@@ -162,6 +164,19 @@ bool spawn(const SpawnRequest *request, Spawned *spawned, Error *error)
     }
     win_close(&spawned->job);
     return false;
+}
+
+bool spawn_helper(const char *command_line, const Handle *inherited, size_t count, Spawned *spawned,
+                  Error *error)
+{
+    Launch launch = {.application = system_own_path(),
+                     .command_line = text_copy(command_line),
+                     .directory = text_copy(machine_get()->system_folder)};
+    system_own_environment(&launch.environment);
+    SpawnRequest request = {.launch = &launch, .extra = inherited, .extra_count = count};
+    bool ok = spawn(&request, spawned, error);
+    launch_free(&launch);
+    return ok;
 }
 
 void spawn_close_pipes(SpawnRequest *request)

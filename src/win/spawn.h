@@ -28,6 +28,9 @@ typedef struct {
 
 // It may block, on the disk or on a virus scanner.
 bool spawn(const SpawnRequest *request, Spawned *spawned, Error *error);
+// Starts this exe again, with no console, for a job that is too risky to do here.
+bool spawn_helper(const char *command_line, const Handle *inherited, size_t count, Spawned *spawned,
+                  Error *error);
 // Closes the ends of pipes that were made for the child.
 void spawn_close_pipes(SpawnRequest *request);
 

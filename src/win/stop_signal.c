@@ -1,13 +1,12 @@
 #include "win/stop_signal.h"
 
 #include "base/mem.h"
+#include "base/product.h"
 #include "win/api.h"
 #include "win/child.h"
 #include "win/clock.h"
 #include "win/job.h"
 #include "win/knock.h"
-#include "win/machine.h"
-#include "win/system.h"
 
 #include <inttypes.h>
 
@@ -91,17 +90,12 @@ static void spawn_with(Batch *batch, HANDLE memory)
             inherited[count++] = batch->list.jobs[i];
         }
     }
-    Launch launch = {.application = system_own_path(),
-                     .directory = text_copy(machine_get()->system_folder)};
-    launch.command_line =
-        text_format("\"%s\" " KNOCK_COMMAND " %" PRIuPTR, launch.application, (uintptr_t)memory);
-    system_own_environment(&launch.environment);
-    SpawnRequest request = {.launch = &launch, .extra = inherited, .extra_count = count};
-    spawn(&request, &batch->spawned, &batch->error);
-    launch_free(&launch);
+    char *line = text_format("%s " KNOCK_COMMAND " %" PRIuPTR, product.command, (uintptr_t)memory);
+    spawn_helper(line, inherited, count, &batch->spawned, &batch->error);
+    free(line);
 }
 
-static void spawn_helper(void *context)
+static void spawn_knocker(void *context)
 {
     Batch *batch = context;
     SECURITY_ATTRIBUTES inheritable = {.nLength = sizeof inheritable, .bInheritHandle = TRUE};
@@ -143,7 +137,7 @@ static void send_batch(void *context)
     if (open_batch == batch) {
         open_batch = NULL;
     }
-    loop_offload(batch->loop, spawn_helper, on_helper_spawned, batch);
+    loop_offload(batch->loop, spawn_knocker, on_helper_spawned, batch);
 }
 
 // The helper may not survive Ctrl+Break, and a throttled console could keep it from the others.

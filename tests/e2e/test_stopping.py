@@ -161,13 +161,16 @@ def test_what_cannot_be_asked_is_not_waited_for(machine, steward):
 
 
 def test_many_programs_each_get_one_ctrl_c(machine, steward):
-    command = machine.puppet("trap", machine.folder / "signals%(process_num)d", "print", "up",
-                             "await-signal")
-    steward.run(f"[program:a]\ncommand={command}\nnumprocs=20\nprocess_name=%(process_num)d\n"
-                f"ready=log:up\nstartsecs=0\n{NO_DEADLINE}")
+    """Those that are throttled get a helper each, between the batches of the others."""
+    def program(name, count, priority):
+        command = machine.puppet("trap", machine.folder / f"{name}%(process_num)d.heard", "print",
+                                 "up", "await-signal")
+        return (f"[program:{name}]\ncommand={command}\nnumprocs={count}\ncpupriority={priority}\n"
+                f"process_name=%(process_num)d\nready=log:up\nstartsecs=0\n{NO_DEADLINE}\n")
+    steward.run(program("a", 9, "normal") + program("b", 2, "idle") + program("c", 9, "normal"))
     steward.cli("start", "all")
     assert steward.stop().code == 0
-    assert [lines_of(machine.folder / f"signals{n}") for n in range(20)] == [["CTRL_C"]] * 20
+    assert [lines_of(file) for file in machine.folder.glob("*.heard")] == [["CTRL_C"]] * 20
 
 
 def test_a_second_ctrl_c_kills(machine, steward):
