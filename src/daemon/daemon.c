@@ -24,7 +24,7 @@ static void carry_out(Daemon *daemon, const Effect *effect)
         execution_start_run(daemon, effect);
         break;
     case EFFECT_KILL:
-        execution_kill(daemon, effect->run);
+        execution_kill(daemon, effect->run, NULL);
         break;
     case EFFECT_TASK:
         if (effect->task_kind == TASK_SIGNAL) {
@@ -33,7 +33,7 @@ static void carry_out(Daemon *daemon, const Effect *effect)
         task_carry_out(daemon, effect);
         break;
     case EFFECT_CANCEL:
-        execution_kill(daemon, effect->task);
+        execution_kill(daemon, effect->task, NULL);
         break;
     case EFFECT_MEASURE:
         meter_request(daemon, effect->run);

@@ -84,7 +84,7 @@ void errand_signal(Call *call, const Processes *processes, StopSignal signal)
         journal_note(daemon, "%s: sending %s on request", process->config->label,
                      view_text_at(call->request, "signal"));
         if (signal == STOP_KILL) {
-            execution_kill(daemon, process->attempt.ticket);
+            execution_kill(daemon, process->attempt.ticket, "it was sent KILL on request");
         } else {
             stop_signal_send(daemon->loop, job, signal, process->config, on_part_done,
                              part_new(batch, step));

@@ -18,6 +18,7 @@ struct Execution {
     Ticket ticket;
     Launching launching; // the pool thread's, until `is_launched`
     bool is_launched, is_killed, has_reported_junk, met_memory_limit;
+    const char *why_killed; // or NULL
     Child *child;
     Overhearing *overhearing;
     CpuSample cpu;
@@ -47,9 +48,10 @@ static void report_run(const Execution *execution, const char *output)
     const Launching *launching = &execution->launching;
     char *limit = text_format("it had probably reached its memory_limit of %s",
                               size_text(launching->config->limits.memory).text);
+    const char *text = execution->met_memory_limit ? limit : launching->failure;
     tell(execution, (News){.kind = NEWS_ENDED,
                            .exit_code = execution->exit_code,
-                           .text = execution->met_memory_limit ? limit : launching->failure,
+                           .text = execution->why_killed ? execution->why_killed : text,
                            .executable_fault = launching->executable_fault,
                            .output = output,
                            .command_line = launching->command_line});
@@ -280,13 +282,15 @@ static Execution *find(const Daemon *daemon, Ticket ticket)
     return NULL;
 }
 
-void execution_kill(Daemon *daemon, Ticket ticket)
+void execution_kill(Daemon *daemon, Ticket ticket, const char *why)
 {
     Execution *execution = find(daemon, ticket);
-    if (execution) {
-        execution->is_killed = true;
+    if (!execution) {
+        return;
     }
-    if (execution && execution->child) {
+    execution->is_killed = true;
+    if (execution->child) {
+        execution->why_killed = why ? why : execution->why_killed;
         child_kill(execution->child);
     }
 }

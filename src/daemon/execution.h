@@ -11,8 +11,9 @@ void execution_start_run(Daemon *daemon, const Effect *effect);
 // Answers the effect's task with whether the command exited with 0.
 void execution_start_task(Daemon *daemon, const Effect *effect, const char *command,
                           const char *name);
-// Ends its whole tree, or keeps it from starting. An unknown ticket is ignored.
-void execution_kill(Daemon *daemon, Ticket ticket);
+// Ends its whole tree, or keeps it from starting. An unknown ticket is ignored. `why` is a static
+// text to explain the run's end with, or NULL if the core ordered it and so knows.
+void execution_kill(Daemon *daemon, Ticket ticket, const char *why);
 
 // For a program with `stdin = pipe`. It never waits: see input_pipe_write. The error names no
 // process.

@@ -140,7 +140,7 @@ def test_steward_takes_supervisorctls_verbs(machine, steward):
     assert [change["label"] for change in steward.json("update")["changes"]] == ["c"]
     assert "Use CTRL_C_EVENT" in steward.cli("signal", "HUP", "a", expect=None).err
     steward.cli("signal", "KILL", "a")
-    steward.wait_for("a", "EXITED")
+    assert steward.wait_for("a", "EXITED")["reason"].endswith("; it was sent KILL on request")
     assert steward.cli("signal", "KILL", "a", expect=1).out == "a: not running\n"
     assert steward.cli("pid", "a", expect=3).out == "0\n"
 
