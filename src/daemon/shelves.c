@@ -12,6 +12,7 @@
 
 #define WORKING "working"
 #define REPORT_SUFFIX ".reason.txt"
+#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 #define BUSY_PAUSE (SECOND / 10)
 enum { BUSY_ATTEMPTS = 20, NAME_ATTEMPTS = 100, STEM_SIZE_MAX = 200 };
 
@@ -66,24 +67,35 @@ void shelves_list_claimed(const ProcessConfig *config, Texts *paths)
     free(folder);
 }
 
+static MoveResult take_in(const char *folder, const Arrival *file, const char *to, Error *error)
+{
+    char *from = path_resolve(folder, file->name);
+    ListingEntry seen = {.size = file->size, .written = file->written};
+    MoveResult result = listing_move(from, to, &seen, error);
+    // NTFS allows half a surrogate pair in a name, which UTF-8 cannot spell.
+    if (result == MOVE_GONE && strstr(file->name, REPLACEMENT_CHARACTER)) {
+        result = MOVE_FAILED;
+        error_set(error, "cannot move %s: its name is not valid Unicode. Rename it", from);
+    }
+    free(from);
+    return result;
+}
+
 char *shelves_claim(const ProcessConfig *config, Arrivals *arrivals, Error *error)
 {
     char *shelf = path_resolve(config->watch_folder, WORKING);
     char *claimed = NULL;
     bool ok = arrivals->ready.count > 0 && listing_ensure_plain_folder(shelf, error);
     for (const Arrival *file = NULL; ok && !claimed && (file = arrivals_take(arrivals));) {
-        char *from = path_resolve(config->watch_folder, file->name);
         char *to = path_resolve(shelf, file->name);
-        ListingEntry seen = {.size = file->size, .written = file->written};
         Error cause;
-        MoveResult result = listing_move(from, to, &seen, &cause);
+        MoveResult result = take_in(config->watch_folder, file, to, &cause);
         claimed = result == MOVE_DONE ? text_copy(to) : NULL;
         arrivals->total -= result == MOVE_DONE || result == MOVE_GONE;
         if (result == MOVE_FAILED) {
             *error = cause;
         }
         free(to);
-        free(from);
     }
     arrivals->ready.count = ok ? arrivals->ready.count : 0;
     free(shelf);

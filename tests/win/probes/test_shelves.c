@@ -1,0 +1,49 @@
+#include "daemon/shelves.h"
+
+#include "check.h"
+#include "tree.h"
+#include "win/file.h"
+
+#include <string.h>
+
+// Claims a file that was seen under that name, which then cannot be opened.
+static Error claim_missing(const char *name)
+{
+    char *folder = tree_scratch_folder();
+    Error error = {0};
+    assert_true(folder_create(folder, &error));
+    Arrivals arrivals = {0};
+    for (Millis now = 0; now <= ARRIVAL_QUIET_TIME; now += ARRIVAL_QUIET_TIME) {
+        arrivals_begin_look(&arrivals);
+        arrivals_see(&arrivals, name, 1, 1);
+        arrivals_end_look(&arrivals, now);
+    }
+    assert_null(shelves_claim(&(ProcessConfig){.watch_folder = folder}, &arrivals, &error));
+    arrivals_free(&arrivals);
+    tree_remove_folder(text_format("%s\\working", folder));
+    tree_remove_folder(folder);
+    return error;
+}
+
+TEST(a_file_that_was_taken_away_is_no_fault)
+{
+    Error error = claim_missing("gone.csv");
+    assert_string_equal(error.text, "");
+}
+
+TEST(a_name_with_half_a_surrogate_pair_is_reported)
+{
+    char *listed = narrow((const wchar_t[]){L'a', 0xD83D, 0});
+    Error error = claim_missing(listed);
+    assert_non_null(strstr(error.text, "its name is not valid Unicode"));
+    free(listed);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_that_was_taken_away_is_no_fault),
+        cmocka_unit_test(a_name_with_half_a_surrogate_pair_is_reported),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
