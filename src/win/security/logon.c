@@ -1,5 +1,6 @@
 #include "win/security/logon.h"
 
+#include "base/index.h"
 #include "base/mem.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -139,24 +140,43 @@ static DWORD log_on(const Credentials *credentials, HANDLE *token)
 #define REJECTION_KEPT (15 * MINUTE)
 
 typedef struct {
-    char *sid, *password;
+    char *password;
     ULONGLONG until;
 } Rejection;
 
-static VEC(Rejection) rejections;
-// Held through each attempt, or a program's processes would all offer the password at once.
-static SRWLOCK rejections_lock = SRWLOCK_INIT;
+// Each has a lock of its own, so that one slow domain controller delays no other account.
+typedef struct {
+    char *sid;
+    SRWLOCK
+        lock; // held through each attempt, or its processes would all offer the password at once
+    VEC(Rejection) rejections;
+} Account;
 
-static bool was_rejected(const char *sid, const char *password)
+// It lasts as long as the process.
+static Account *account_of(const char *sid)
+{
+    static Index accounts;
+    static SRWLOCK lock = SRWLOCK_INIT;
+    AcquireSRWLockExclusive(&lock);
+    Account *account = index_find(&accounts, sid);
+    if (!account) {
+        account = NEW(Account);
+        account->sid = text_copy(sid);
+        index_add(&accounts, account->sid, account);
+    }
+    ReleaseSRWLockExclusive(&lock);
+    return account;
+}
+
+static bool was_rejected(Account *account, const char *password)
 {
     bool found = false;
-    for (size_t i = rejections.count; i-- > 0;) {
-        Rejection *rejection = &rejections.items[i];
+    for (size_t i = account->rejections.count; i-- > 0;) {
+        Rejection *rejection = &account->rejections.items[i];
         if (rejection->until < GetTickCount64()) {
-            free(rejection->sid);
             prompt_forget(rejection->password);
-            VEC_REMOVE(&rejections, i);
-        } else if (text_equal(rejection->sid, sid) && text_equal(rejection->password, password)) {
+            VEC_REMOVE(&account->rejections, i);
+        } else if (text_equal(rejection->password, password)) {
             found = true;
         }
     }
@@ -166,14 +186,15 @@ static bool was_rejected(const char *sid, const char *password)
 static DWORD log_on_sparingly(const Credentials *credentials, const char *sid, const char *password,
                               HANDLE *token)
 {
-    AcquireSRWLockExclusive(&rejections_lock);
-    bool is_spared = was_rejected(sid, password);
+    Account *account = account_of(sid);
+    AcquireSRWLockExclusive(&account->lock);
+    bool is_spared = was_rejected(account, password);
     DWORD code = is_spared ? ERROR_LOGON_FAILURE : log_on(credentials, token);
     if (!is_spared && code == ERROR_LOGON_FAILURE) {
-        VEC_PUSH(&rejections, (Rejection){text_copy(sid), text_copy(password),
-                                          GetTickCount64() + REJECTION_KEPT});
+        VEC_PUSH(&account->rejections,
+                 (Rejection){text_copy(password), GetTickCount64() + REJECTION_KEPT});
     }
-    ReleaseSRWLockExclusive(&rejections_lock);
+    ReleaseSRWLockExclusive(&account->lock);
     return code;
 }
 
