@@ -4,6 +4,7 @@ import http.client
 import json
 import re
 import subprocess
+from urllib.parse import quote
 
 import pytest
 
@@ -141,6 +142,23 @@ def test_prometheus_scrapes_two_instances_and_fires_the_example_rules(machine, m
     wait_for_alerts(("StewardProcessDown", f"web on {one} should be running and is not"),
                     ("StewardJobFailed", f"The last run of nightly on {one} failed"),
                     ("StewardUnreachable", f"Steward on {two} cannot be scraped"))
+
+
+def test_the_manuals_queries_all_find_something(machine, steward, prometheus):
+    port = free_port()
+    ask = prometheus(port)
+    steward.run(server(port) + f"""
+        [program:web]
+        command = {machine.puppet("stay")}
+        [program:broken]
+        command = {machine.puppet("exit", 1)}
+        startretries = 0
+        """)
+    table = (ROOT / "docs/monitoring.md").read_text().split("| To see | Query |")[1]
+    queries = re.findall(r"\| `(.+)` \|", table.split("\n\n")[0])
+    assert queries
+    for query in queries:
+        wait_for(lambda: ask("query?query=" + quote(query))["result"], query)
 
 
 def test_the_rules_that_take_time_fire_on_made_up_series(tmp_path):
