@@ -8,7 +8,7 @@
 #include "win/clock.h"
 
 #define SETTLE_TIME SECOND
-// For a place that gives no hints, such as a folder that does not exist yet.
+// For what gives no hint, such as a folder that does not exist yet or is swapped for another.
 #define BLIND_INTERVAL (5 * SECOND)
 
 struct ChangeWatch {
@@ -17,8 +17,11 @@ struct ChangeWatch {
     FolderWatches watches;
     LoopTimer timer;
     uint64_t running, latest; // fingerprints: what the program started with, and the last look's
-    bool has_looked, is_busy, is_hinted, is_retired, was_cut_short;
-    Survey survey; // the pool thread's, while it is busy
+    bool has_looked, has_settled, is_busy, is_hinted, is_retired, was_cut_short;
+
+    // The pool thread's, while it is busy.
+    Survey survey;
+    bool is_calm; // settled and wholly watched, so that the files need no look
 };
 
 static void destroy(ChangeWatch *watch)
@@ -69,6 +72,21 @@ static void report_limit(ChangeWatch *watch)
     watch->was_cut_short = watch->survey.is_cut_short;
 }
 
+// Returns whether the files have settled in a new state.
+static bool take_survey(ChangeWatch *watch)
+{
+    report_limit(watch);
+    uint64_t seen =
+        watch->survey.is_partial && watch->has_looked ? watch->latest : watch->survey.fingerprint;
+    watch->has_settled = watch->has_looked && seen == watch->latest;
+    bool is_new = watch->has_settled && seen != watch->running;
+    watch->running = is_new || !watch->has_looked ? seen : watch->running;
+    watch->latest = seen;
+    watch->has_looked = true;
+    watch->is_calm = take_watches(watch) && watch->has_settled;
+    return is_new;
+}
+
 static void on_looked(void *context)
 {
     ChangeWatch *watch = context;
@@ -77,19 +95,10 @@ static void on_looked(void *context)
         destroy(watch);
         return;
     }
-    report_limit(watch);
     Daemon *daemon = watch->daemon;
-    uint64_t seen =
-        watch->survey.is_partial && watch->has_looked ? watch->latest : watch->survey.fingerprint;
-    bool has_settled = watch->has_looked && seen == watch->latest;
-    bool restarts = has_settled && seen != watch->running;
-    watch->running = restarts || !watch->has_looked ? seen : watch->running;
-    watch->latest = seen;
-    watch->has_looked = true;
-
-    Millis next = take_watches(watch) ? NEVER : clock_now() + BLIND_INTERVAL;
-    next = !has_settled || watch->is_hinted ? clock_now() + SETTLE_TIME : next;
-    loop_set_timer(daemon->loop, &watch->timer, next);
+    bool restarts = !watch->is_calm && take_survey(watch);
+    Millis pause = !watch->has_settled || watch->is_hinted ? SETTLE_TIME : BLIND_INTERVAL;
+    loop_set_timer(daemon->loop, &watch->timer, clock_now() + pause);
     if (restarts) {
         operation_refresh(daemon_core(daemon), watch->config->program, "as its files changed");
         daemon_pump(daemon);
@@ -99,13 +108,18 @@ static void on_looked(void *context)
 static void look(void *context)
 {
     ChangeWatch *watch = context;
-    survey_perform(watch->daemon->loop, &watch->config->restart_on_change, &watch->survey);
+    const Patterns *patterns = &watch->config->restart_on_change;
+    watch->is_calm = watch->is_calm && survey_is_current(patterns, &watch->survey);
+    if (!watch->is_calm) {
+        survey_perform(watch->daemon->loop, patterns, &watch->survey);
+    }
 }
 
 static void begin_look(void *context)
 {
     ChangeWatch *watch = context;
     watch->is_busy = true;
+    watch->is_calm &= !watch->is_hinted;
     watch->is_hinted = false;
     loop_offload(watch->daemon->loop, look, on_looked, watch);
 }

@@ -6,6 +6,7 @@
 #include "config/glob.h"
 #include "win/file.h"
 #include "win/listing.h"
+#include "win/logs/disk.h"
 
 typedef struct {
     const char *folder;
@@ -65,8 +66,28 @@ static void survey_one(Loop *loop, const char *path, Survey *survey)
     texts_free(&folders);
 }
 
+static uint64_t identify(const Patterns *patterns)
+{
+    uint64_t identity = 0;
+    for (size_t i = 0; i < patterns->count; i++) {
+        const char *path = patterns->items[i];
+        char *folder = file_kind(path) == PATH_FOLDER ? text_copy(path) : path_folder(path);
+        LogFileId id;
+        log_disk_identify(folder, &id, &(Error){0});
+        identity = mix(mix(identity, id.volume), id.index);
+        free(folder);
+    }
+    return identity;
+}
+
+bool survey_is_current(const Patterns *patterns, const Survey *survey)
+{
+    return identify(patterns) == survey->identity;
+}
+
 void survey_perform(Loop *loop, const Patterns *patterns, Survey *survey)
 {
+    survey->identity = identify(patterns);
     survey->fingerprint = 0;
     survey->is_partial = survey->is_cut_short = false;
     for (size_t i = 0; i < patterns->count; i++) {

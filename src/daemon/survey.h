@@ -12,12 +12,16 @@ typedef VEC(FolderWatch *) FolderWatches;
 
 typedef struct {
     uint64_t fingerprint;  // of their names, sizes and times
+    uint64_t identity;     // of the folders that are watched
     FolderWatches watches; // NULL for a place that cannot be watched
     bool is_partial;       // a place is out of reach, which says nothing of its files
     bool is_cut_short;     // a tree has too many folders
 } Survey;
 
 void survey_perform(Loop *loop, const Patterns *patterns, Survey *survey);
+// Whether the names still lead to the folders that it watched. A watch follows a folder that is
+// renamed, and says nothing of the one that takes its place.
+bool survey_is_current(const Patterns *patterns, const Survey *survey);
 void survey_close_watches(FolderWatches *watches);
 
 #endif

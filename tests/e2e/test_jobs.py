@@ -50,7 +50,7 @@ def test_a_schedule_runs_shows_its_next_time_and_can_be_run_now(machine, steward
 
     assert "nightly: waiting for its schedule" in steward.cli("start", "all").text
     assert not nightly.exists()
-    steward.cli("start", "nightly")
+    steward.cli("start", "nightly", "tick:*")
     entry = steward.wait_for("nightly", "WAITING", lambda entry: entry["last_run"])
     assert entry["last_run"]["reason"] == "ran past its timeout of 2s"
 
@@ -248,3 +248,13 @@ def test_a_burst_of_changes_is_one_restart(machine, steward):
     steward.wait_for_new_run("a", pid)
     runs = steward.json("why", "a")["processes"][0]["runs"]
     assert [run["reason"] for run in runs] == ["stopped as its files changed"] * 2
+
+
+def test_a_folder_that_is_swapped_for_another_is_a_change(machine, steward):
+    machine.write("live/src/app.py", "old")
+    machine.write("next/src/app.py", "newer")
+    steward.run(f"[program:a]\ncommand={machine.puppet('stay')}\nrestart_on_change=live/src")
+    pid = steward.wait_for("a", where=lambda entry: entry["uptime"] > 2.5)["pid"]
+    (machine.folder / "live/src").rename(machine.folder / "old")
+    (machine.folder / "next/src").rename(machine.folder / "live/src")
+    steward.wait_for_new_run("a", pid)
