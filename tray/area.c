@@ -56,6 +56,11 @@ void area_announce(const Area *area, const Announcement *announcement)
     Shell_NotifyIconW(NIM_MODIFY, &balloon);
 }
 
+void area_focus(Area *area)
+{
+    Shell_NotifyIconW(NIM_SETFOCUS, area);
+}
+
 void area_remove(Area *area)
 {
     Shell_NotifyIconW(NIM_DELETE, area);

@@ -73,6 +73,8 @@ static void open_menu(HWND window, int x, int y)
         DestroyWindow(window);
     } else if (choice.action != ACTION_NONE) {
         errand_begin(tray.instance, choice, &refusal);
+    } else if (GetForegroundWindow() == window) { // Escape, rather than a click elsewhere
+        area_focus(&tray.area);
     }
     menu_free(&menu);
 }

@@ -138,18 +138,39 @@ static bool is_elsewhere(HANDLE file, const char *path)
     return elsewhere;
 }
 
+static const struct {
+    DWORD access, disposition;
+} modes[] = {
+    [LOG_OPEN_READ] = {GENERIC_READ, OPEN_EXISTING},
+    [LOG_OPEN_APPEND] = {GENERIC_READ | FILE_APPEND_DATA, OPEN_ALWAYS},
+    [LOG_OPEN_REWRITE] = {GENERIC_WRITE | FILE_READ_ATTRIBUTES, OPEN_ALWAYS},
+    [LOG_OPEN_NEW] = {GENERIC_WRITE | FILE_READ_ATTRIBUTES, CREATE_NEW},
+};
+
 static HANDLE open_as(const char *path, LogOpenMode mode)
 {
-    static const struct {
-        DWORD access, disposition;
-    } modes[] = {
-        [LOG_OPEN_READ] = {GENERIC_READ, OPEN_EXISTING},
-        [LOG_OPEN_APPEND] = {GENERIC_READ | FILE_APPEND_DATA, OPEN_ALWAYS},
-        [LOG_OPEN_REWRITE] = {GENERIC_WRITE | FILE_READ_ATTRIBUTES, OPEN_ALWAYS},
-        [LOG_OPEN_NEW] = {GENERIC_WRITE | FILE_READ_ATTRIBUTES, CREATE_NEW},
-    };
     return open_handle(path, modes[mode].access, modes[mode].disposition,
                        FILE_FLAG_OPEN_REPARSE_POINT);
+}
+
+// A deduplicated file that is opened as a reparse point is only a stub, without its contents.
+static bool reach_contents(HANDLE *handle, LogOpenMode mode, const BY_HANDLE_FILE_INFORMATION *stub)
+{
+    if (!(stub->dwFileAttributes & FILE_ATTRIBUTE_REPARSE_POINT)) {
+        return true;
+    }
+    HANDLE whole = ReOpenFile(*handle, modes[mode].access, SHARE_ALL, 0);
+    if (whole == INVALID_HANDLE_VALUE) {
+        return false;
+    }
+    win_close(handle);
+    *handle = whole;
+    BY_HANDLE_FILE_INFORMATION info;
+    if (!GetFileInformationByHandle(whole, &info)) {
+        return false;
+    }
+    SetLastError(ERROR_REPARSE_TAG_MISMATCH); // it may have been made a link meanwhile
+    return is_same_id(id_of(&info), id_of(stub));
 }
 
 static LogFile *open_file(const char *path, LogOpenMode mode, Error *error)
@@ -173,6 +194,8 @@ static LogFile *open_file(const char *path, LogOpenMode mode, Error *error)
                   "%s is a link, which could lead to any file. Remove it, and name the real place "
                   "in the configuration",
                   path);
+    } else if (!reach_contents(&handle, mode, &info)) {
+        fail(error, "open the contents of", path);
     } else {
         LogFile *file = NEW(LogFile);
         *file = (LogFile){handle, text_copy(path), id_of(&info), mode == LOG_OPEN_APPEND};

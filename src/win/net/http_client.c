@@ -24,6 +24,7 @@ typedef struct {
     char *body;
     Url url;
     const char *address; // for localhost, the one that listens
+    bool has_left;       // WinHTTP has sent the request
 
     // While `sending`, the rest belongs to the pool thread.
     bool sending;
@@ -79,6 +80,15 @@ static DWORD certificate_error(DWORD faults)
     return ERROR_WINHTTP_SECURE_FAILURE;
 }
 
+// WinHTTP allows the next call only once the last has both completed and returned, in either order.
+static void receive_when_sent(Exchange *exchange)
+{
+    if (exchange->has_left && !exchange->sending &&
+        !winhttp.ReceiveResponse(exchange->request, NULL)) {
+        fail(exchange, GetLastError());
+    }
+}
+
 static void on_news(void *context)
 {
     News news = *(News *)context;
@@ -92,9 +102,9 @@ static void on_news(void *context)
         fail(exchange, news.error);
     } else if (news.kind == WINHTTP_CALLBACK_STATUS_HEADERS_AVAILABLE) {
         judge_status(exchange, exchange->request);
-    } else if (news.kind == WINHTTP_CALLBACK_STATUS_SENDREQUEST_COMPLETE &&
-               !winhttp.ReceiveResponse(exchange->request, NULL)) {
-        fail(exchange, GetLastError());
+    } else if (news.kind == WINHTTP_CALLBACK_STATUS_SENDREQUEST_COMPLETE) {
+        exchange->has_left = true;
+        receive_when_sent(exchange);
     }
 }
 
@@ -273,6 +283,8 @@ static void on_sent(void *context)
         cancel(&exchange->attempt);
     } else if (exchange->failed) {
         attempt_settle(&exchange->attempt, false, exchange->failure.text);
+    } else {
+        receive_when_sent(exchange);
     }
     attempt_release(&exchange->attempt);
 }

@@ -73,8 +73,10 @@ static void accept_next(void *context)
                                       &listener->accepting.overlapped) ||
                   WSAGetLastError() == WSA_IO_PENDING);
     if (!begun) {
+        // A client that gave up while it was queued says nothing about the next.
+        Millis delay = WSAGetLastError() == WSAECONNRESET ? 0 : ACCEPT_RETRY_DELAY;
         socket_close(&listener->coming);
-        loop_set_timer(loop, &listener->retry, clock_now() + ACCEPT_RETRY_DELAY);
+        loop_set_timer(loop, &listener->retry, clock_now() + delay);
     }
 }
 
