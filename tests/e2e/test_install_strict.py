@@ -48,7 +48,8 @@ def test_install_operation_pause_shutdown_and_uninstall(strict, machine):
 def test_the_service_may_write_only_logs_and_state(strict):
     strict.cli("install", "--no-start")
     home, sid = strict.service_home, strict.service_sid
-    assert strict.acl(home.parent) == f"{ADMINISTRATORS_ONLY}(A;;0x120080;;;S-1-5-11)"
+    assert strict.acl(home.parent) == (
+        f"{ADMINISTRATORS_ONLY}(A;;0x120080;;;S-1-5-11)(A;;0x120081;;;{strict.service_sid})")
     for folder in (home, home / "conf.d", home / "secrets"):
         assert strict.acl(folder) == f"{ADMINISTRATORS_ONLY}(A;OICI;0x1200a9;;;{sid})"
     for folder in (home / "logs", home / "state"):

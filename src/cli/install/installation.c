@@ -4,6 +4,7 @@
 #include "cli/install/file_steps.h"
 #include "cli/install/running.h"
 #include "cli/print.h"
+#include "config/executable.h"
 #include "win/file.h"
 #include "win/security/prompt.h"
 #include "win/service/define.h"
@@ -111,6 +112,8 @@ bool installation_plan_files(Installation *installation, const Args *args, Error
     bool ok = plan_files(installation, error);
     if (!ok && !service_may_define(&(Error){0})) {
         error_advise(error, "Even a dry run needs an elevated prompt to look there");
+    } else if (!ok && error->code == CODE_ACCESS_DENIED) {
+        error_advise(error, "If another account made it, move it away, then try again");
     }
     return ok;
 }

@@ -33,8 +33,9 @@ static bool check(const Edit *edit, DWORD code, Error *error)
     win_fail(error, code, "cannot change the permissions of %s", edit->path);
     if (code == ERROR_ACCESS_DENIED || code == ERROR_INVALID_OWNER) {
         error_advise(error,
-                     "Use an elevated prompt. If this is one, first run: takeown /a /f \"%s\"",
-                     edit->path);
+                     "Use an elevated prompt. If this is one, first run `takeown /a /f \"%s\"` and "
+                     "`icacls \"%s\" /grant *" SID_ADMINISTRATORS ":F`",
+                     edit->path, edit->path);
     }
     return false;
 }

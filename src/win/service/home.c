@@ -24,9 +24,12 @@ static void describe(Home *home, const char *sid, const Room *rooms, Arena *aren
         arena, FOLDER_FOR_ADMINISTRATORS MAY_ADD_TO_FOLDER "%s)" MAY_CHANGE_CONTENTS "%s)", sid,
         sid);
     // Every instance's account checks the folder of all homes, so each may read its permissions.
-    // The right to list or traverse it would also let any user hold it open, unshared.
-    home->folders[home->count++] = (ProtectedFolder){
-        arena_keep(arena, path_folder(home->path)), FOLDER_FOR_ADMINISTRATORS "(A;;0x120080;;;AU)"};
+    // The right to list it would also let any user hold it open, unshared. Only the service has
+    // that, since Java's toRealPath and GetLongPathName list every folder on a path.
+    const char *lists =
+        arena_format(arena, FOLDER_FOR_ADMINISTRATORS "(A;;0x120080;;;AU)(A;;0x120081;;;%s)", sid);
+    home->folders[home->count++] =
+        (ProtectedFolder){arena_keep(arena, path_folder(home->path)), lists};
     home->folders[home->count++] = (ProtectedFolder){home->path, reads};
     for (; rooms->path; rooms++) {
         const char *path = arena_keep(arena, path_resolve(home->path, rooms->path));
