@@ -1,6 +1,7 @@
 #include "report.h"
 
 #include "api/view.h"
+#include "base/product.h"
 #include "win/instance.h"
 
 enum { ALERT_LINES_MAX = 3 };
@@ -114,11 +115,10 @@ bool report_announce(const Report *report, Contact before, const char *instance,
 
 void report_advise_role(Error *error, const char *instance, const char *role)
 {
-    bool is_default = text_equal_nocase(instance, INSTANCE_DEFAULT_NAME);
     error_advise(error,
                  "An administrator can add your account to \"%s\" in the [steward] section, and "
-                 "then run: steward reload%s%s",
-                 role, is_default ? "" : " --instance ", is_default ? "" : instance);
+                 "then run: steward reload%s",
+                 role, instance_option_for(instance).text);
 }
 
 void report_free(Report *report)

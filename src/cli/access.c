@@ -1,6 +1,7 @@
 #include "cli/access.h"
 
 #include "base/path.h"
+#include "base/product.h"
 #include "cli/client.h"
 #include "cli/print.h"
 #include "core/target.h"
@@ -56,9 +57,7 @@ static Account service_account(const Instance *instance)
     Identity running = {0};
     if (service_query(instance->name, &info, &ignored) && info.known[PART_BASICS]) {
         account.name = text_copy(info.settings.account);
-        account.flags = text_equal_nocase(instance->name, INSTANCE_DEFAULT_NAME)
-                            ? text_copy("")
-                            : text_format(" --instance %s", instance->name);
+        account.flags = text_copy(instance_option_for(instance->name).text);
         if (info.status.pid && identity_of_process(info.status.pid, &running, &ignored)) {
             account.sid = text_copy(running.user);
             account.sids = running.sids;

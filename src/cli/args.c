@@ -161,6 +161,7 @@ bool args_parse(Args *args, const CliCommand *const *commands, const Names *word
     if (ok && !config_check_name(args->instance, error)) {
         return error_wrap(error, "--instance");
     }
+    instance_option_set(ok ? args->instance : product.command);
     return ok && (args->help || !args->command || check_operands(args, error));
 }
 

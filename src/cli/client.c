@@ -2,6 +2,7 @@
 
 #include "api/call.h"
 #include "api/view.h"
+#include "base/product.h"
 #include "cli/print.h"
 #include "cli/progress.h"
 #include "win/clock.h"
@@ -18,15 +19,13 @@
 
 static void explain_absence(const char *instance, ServiceState state, Error *error)
 {
-    bool is_default = text_equal_nocase(instance, INSTANCE_DEFAULT_NAME);
-    const char *option = is_default ? "" : " --instance ";
-    const char *name = is_default ? "" : instance;
+    InstanceOption option = instance_option_for(instance);
     error_set(error, "the instance %s is not running", instance);
     if (state == SVC_ABSENT) {
-        error_advise(error, "Run: steward install%s%s", option, name);
+        error_advise(error, "Run: steward install%s", option.text);
     } else {
-        error_advise(error, "Its service is %s. Run: steward service start%s%s",
-                     service_state_name(state), option, name);
+        error_advise(error, "Its service is %s. Run: steward service start%s",
+                     service_state_name(state), option.text);
     }
 }
 

@@ -1,3 +1,4 @@
+#include "base/product.h"
 #include "cli/access.h"
 #include "cli/client.h"
 #include "cli/commands.h"
@@ -8,8 +9,8 @@ static bool compose(DropIn *drop_in, Buf *section)
 {
     const Args *args = drop_in->args;
     bool ok = args->command_words.count > 0 ||
-              error_set(&drop_in->error, "the command is missing: steward add %s -- COMMAND",
-                        drop_in->name);
+              error_set(&drop_in->error, "the command is missing: steward add %s%s -- COMMAND",
+                        drop_in->name, instance_option());
     ok = ok && section_write(section, drop_in->name, args, &drop_in->instance, &drop_in->error);
     // What the system did not find has a code, and is no mistake of usage.
     drop_in->code = ok || drop_in->error.code ? EXIT_FAILED : EXIT_USAGE;

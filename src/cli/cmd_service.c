@@ -1,3 +1,4 @@
+#include "base/product.h"
 #include "cli/commands.h"
 #include "cli/install/own.h"
 #include "cli/install/verbs.h"
@@ -11,8 +12,10 @@ static ExitCode run(const Args *args)
     }
     Error error;
     if (args_has(args, "config")) {
-        error_set(&error, "the service keeps the file that it was installed with. To change it, "
-                          "run: steward install -c FILE");
+        error_set(&error,
+                  "the service keeps the file that it was installed with. To change it, "
+                  "run: steward install -c FILE%s",
+                  instance_option());
         return print_failure(args, EXIT_USAGE, &error);
     }
     return deployment_run(own_deployment, verbs_run, args);

@@ -1,5 +1,6 @@
 #include "api/view.h"
 #include "base/path.h"
+#include "base/product.h"
 #include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/table.h"
@@ -96,7 +97,7 @@ static void add_row(Table *table, const json_t *entry)
 static void print_table(const json_t *entries)
 {
     if (json_array_size(entries) == 0) {
-        print("No programs yet. Add one: steward add NAME -- COMMAND\n");
+        print("No programs yet. Add one: steward add NAME%s -- COMMAND\n", instance_option());
         return;
     }
     Table table;

@@ -1,4 +1,5 @@
 #include "api/view.h"
+#include "base/product.h"
 #include "cli/access.h"
 #include "cli/client.h"
 #include "cli/commands.h"
@@ -19,7 +20,8 @@ static void print_next_step(const json_t *story)
     const char *state = view_text_at(story, "state");
     const char *label = view_text_at(story, "label");
     if (view_text_at(story, "fault")) {
-        print("Its section has a mistake. Mend the file, then run: steward reload\n");
+        print("Its section has a mistake. Mend the file, then run: steward reload%s\n",
+              instance_option());
     } else if (text_equal(state, "BACKOFF")) {
         print("Next attempt in %s.\n",
               duration_text(view_seconds_at(story, "next_attempt_in")).text);
@@ -29,12 +31,14 @@ static void print_next_step(const json_t *story)
         print("It starts by itself when the wait is over.\n");
         if (view_flag_at(story, "down") &&
             json_array_size(json_object_get(story, "depends_on")) > 0) {
-            print("To start the programs that it needs: steward start %s\n", label);
+            print("To start the programs that it needs: steward start %s%s\n", label,
+                  instance_option());
         }
     } else if (text_equal(state, "EXITED")) {
-        print("Its autorestart setting leaves it down. To run it again: steward start %s\n", label);
+        print("Its autorestart setting leaves it down. To run it again: steward start %s%s\n",
+              label, instance_option());
     } else if (text_equal(state, "FATAL") || text_equal(state, "STOPPED")) {
-        print("No attempt is planned. To start it: steward start %s\n", label);
+        print("No attempt is planned. To start it: steward start %s%s\n", label, instance_option());
     }
 }
 

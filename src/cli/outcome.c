@@ -1,6 +1,7 @@
 #include "cli/outcome.h"
 
 #include "api/view.h"
+#include "base/product.h"
 #include "cli/print.h"
 
 #include <inttypes.h>
@@ -46,8 +47,8 @@ static void print_failed_step(const json_t *step)
         print_indented(CONSOLE_ERR, "    ", output);
     }
     if (text_equal(state, "BACKOFF")) {
-        print_to_stderr("  Steward keeps trying. To end that: steward stop %s\n",
-                        view_text_at(step, "label"));
+        print_to_stderr("  Steward keeps trying. To end that: steward stop %s%s\n",
+                        view_text_at(step, "label"), instance_option());
     } else if (text_equal(state, "WAITING")) {
         print_to_stderr("  It starts as soon as that is ready.\n");
     }

@@ -1,6 +1,7 @@
 #include "config/executable.h"
 
 #include "base/path.h"
+#include "base/product.h"
 #include "config/scan.h"
 #include "config/secret.h"
 #include "config/slips.h"
@@ -139,7 +140,8 @@ static void explain(const Search *search, const char *name, const Buf *looked, E
         char *folder = path_folder(path);
         if (search->denied) {
             code = CODE_ACCESS_DENIED;
-            error_set(error, "access to %s is denied. Run: steward grant \"%s\"", path, folder);
+            error_set(error, "access to %s is denied. Run: steward grant \"%s\"%s", path, folder,
+                      instance_option());
         } else if (search->places->machine->path_kind(folder) == PATH_MISSING) {
             code = CODE_PATH_NOT_FOUND;
             error_set(error,

@@ -1,5 +1,6 @@
 #include "config/launch.h"
 
+#include "base/product.h"
 #include "config/config.h"
 #include "config/environment.h"
 #include "config/file_argument.h"
@@ -14,8 +15,8 @@ static bool check_directory(const LaunchRequest *request, Error *error)
         return true;
     }
     if (kind == PATH_DENIED) {
-        error_set(error, "access to the folder %s is denied. Run: steward grant \"%s\"", directory,
-                  directory);
+        error_set(error, "access to the folder %s is denied. Run: steward grant \"%s\"%s",
+                  directory, directory, instance_option());
     } else {
         error_set(error, "the folder %s %s. Create it, or correct directory", directory,
                   kind == PATH_FILE ? "is a file" : "does not exist");

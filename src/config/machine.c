@@ -1,13 +1,15 @@
 #include "config/machine.h"
 
 #include "base/path.h"
+#include "base/product.h"
 #include "config/executable.h"
 
 // `steward check` may meet a denial too, and a grant does nothing for whoever runs that.
 static bool explain_denial(const char *folder, Error *error)
 {
     return error->code == CODE_ACCESS_DENIED &&
-           error_advise(error, "To let the service read it, run: steward grant \"%s\"", folder);
+           error_advise(error, "To let the service read it, run: steward grant \"%s\"%s", folder,
+                        instance_option());
 }
 
 bool machine_read_text(const Machine *machine, const char *path, size_t limit, Buf *text,

@@ -1,6 +1,7 @@
 #include "daemon/life.h"
 
 #include "base/mem.h"
+#include "base/product.h"
 #include "config/writer.h"
 #include "daemon/control.h"
 #include "daemon/journal.h"
@@ -176,8 +177,9 @@ static void begin_serving(Life *life)
     journal_report(daemon, EVENT_STEWARD_STARTED, "Steward " STEWARD_VERSION " has started, as %s",
                    daemon->account ? daemon->account : "an unknown account");
     if (life->reading.config->processes.count == 0) {
-        journal_note(daemon, "there are no programs in %s or %s. Run: steward add NAME -- COMMAND",
-                     daemon->instance.config_file, daemon->instance.drop_in_folder);
+        journal_note(
+            daemon, "there are no programs in %s or %s. Run: steward add NAME%s -- COMMAND",
+            daemon->instance.config_file, daemon->instance.drop_in_folder, instance_option());
     }
     apply_config(daemon_core(daemon), life->reading.config, &(Extent){0}, NULL);
     daemon->store = store_open(daemon, &life->remembered);
@@ -223,6 +225,7 @@ static uint32_t live(void *context, const char *service_name)
     Daemon *daemon = &life->daemon;
     daemon->instance = service_name ? instance_of_service(service_name, life->config_file)
                                     : instance_of_user(life->instance_name, life->config_file);
+    instance_option_set(daemon->instance.name);
     event_log_open(daemon->instance.name);
     loop_offload(daemon->loop, gather, on_gathered, life);
     loop_run(daemon->loop);

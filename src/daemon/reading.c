@@ -1,5 +1,6 @@
 #include "daemon/reading.h"
 
+#include "base/product.h"
 #include "core/order.h"
 #include "daemon/journal.h"
 #include "win/security/trust.h"
@@ -50,7 +51,8 @@ void reading_report(Daemon *daemon, const Reading *reading)
         }
     }
     if (config->problems.count > PROBLEMS_LOGGED_MAX) {
-        journal_note(daemon, "the configuration has more problems. Run: steward check");
+        journal_note(daemon, "the configuration has more problems. Run: steward check%s",
+                     instance_option());
     }
     for (size_t i = 0; i < reading->policy->warnings.count; i++) {
         journal_report(daemon, EVENT_CONFIG_PROBLEM, "%s", reading->policy->warnings.items[i]);
@@ -59,8 +61,8 @@ void reading_report(Daemon *daemon, const Reading *reading)
         journal_note(
             daemon,
             "warning: stopping may take %s, which is longer than a shutdown waits for this "
-            "service. Run: steward install",
-            duration_text(reading->stop_time).text);
+            "service. Run: steward install%s",
+            duration_text(reading->stop_time).text, instance_option());
     }
 }
 

@@ -1,8 +1,10 @@
 #include "daemon/shelves.h"
 
 #include "base/path.h"
+#include "base/product.h"
 #include "base/utf8.h"
 #include "config/glob.h"
+#include "config/scan.h"
 #include "win/clock.h"
 #include "win/file.h"
 #include "win/listing.h"
@@ -12,7 +14,6 @@
 
 #define WORKING "working"
 #define REPORT_SUFFIX ".reason.txt"
-#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 #define BUSY_PAUSE (SECOND / 10)
 enum { BUSY_ATTEMPTS = 20, NAME_ATTEMPTS = 100, STEM_SIZE_MAX = 200 };
 
@@ -48,8 +49,8 @@ static bool look_at(const char *folder, const ProcessConfig *config, Arrivals *a
 bool shelves_look(const ProcessConfig *config, Arrivals *arrivals, Error *error)
 {
     return look_at(config->watch_folder, config, arrivals, clock_now(), error) ||
-           error_advise(error, "Create the watch_folder, or run: steward grant \"%s\" --write",
-                        config->watch_folder);
+           error_advise(error, "Create the watch_folder, or run: steward grant \"%s\" --write%s",
+                        config->watch_folder, instance_option());
 }
 
 void shelves_list_claimed(const ProcessConfig *config, Texts *paths)

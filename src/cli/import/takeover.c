@@ -2,6 +2,7 @@
 
 #include "api/view.h"
 #include "base/mem.h"
+#include "base/product.h"
 #include "cli/import/aftermath.h"
 #include "cli/import/move.h"
 #include "cli/import/trial.h"
@@ -56,8 +57,10 @@ static bool store_secrets(Move *move, Error *error)
         const char *value = variables_get(&known, secret->name);
         if (value) {
             ok = text_equal(value, secret->value) ||
-                 error_set(error, "the secret %s has another value. Run: steward secret remove %s",
-                           secret->name, secret->name);
+                 error_set(error,
+                           "the secret %s has another value. If no program needs that, run: "
+                           "steward secret remove %s%s",
+                           secret->name, secret->name, instance_option());
         } else {
             ok = secrets_store(instance, secret->name, secret->value, error);
             VEC_PUSH(&move->stored, secret->name);

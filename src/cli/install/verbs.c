@@ -59,10 +59,8 @@ static ExitCode find(Deployment *deployment, ServiceInfo *info, Error *error)
         return EXIT_FAILED;
     }
     if (info->status.state == SVC_ABSENT) {
-        bool is_default = text_equal_nocase(deployment->name, product.command);
-        error_set(error, "the service %s is not installed. Run: %s install%s%s", deployment->name,
-                  product.command, is_default ? "" : " --instance ",
-                  is_default ? "" : deployment->name);
+        error_set(error, "the service %s is not installed. Run: %s install%s", deployment->name,
+                  product.command, instance_option_for(deployment->name).text);
         return EXIT_NO_INSTANCE;
     }
     return EXIT_DONE;

@@ -2,6 +2,7 @@
 
 #include "base/index.h"
 #include "base/mem.h"
+#include "base/product.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "win/api.h"
@@ -58,8 +59,8 @@ static bool check_privileges(const char *user, Error *error)
             return error_set(error,
                              "cannot run as %s: Steward's own account lacks %ls. Remove `user`, or "
                              "give the program its own instance (steward install --instance NAME "
-                             "--account \"%s\"), or run: steward install --account LocalSystem",
-                             user, needed_privileges[i], user);
+                             "--account \"%s\"), or run: steward install --account LocalSystem%s",
+                             user, needed_privileges[i], user, instance_option());
         }
     }
     return true;
@@ -89,8 +90,8 @@ bool logon_check_account(const char *user, const char *sid, bool has_password, E
     return has_password || built_in_name(sid) || is_managed(user) ||
            error_set(error,
                      "cannot run as %s: that account needs a password. Run `steward secret set "
-                     "PASSWORD`, and add to the program: pwd = %%(SECRET_PASSWORD)s",
-                     user);
+                     "PASSWORD%s`, and add to the program: pwd = %%(SECRET_PASSWORD)s",
+                     user, instance_option());
 }
 
 typedef struct {
@@ -148,7 +149,7 @@ typedef struct {
 typedef struct {
     char *sid;
     SRWLOCK
-        lock; // held through each attempt, or its processes would all offer the password at once
+    lock; // held through each attempt, or its processes would all offer the password at once
     VEC(Rejection) rejections;
 } Account;
 
