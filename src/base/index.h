@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 typedef struct {
     const char *name;
@@ -23,5 +24,7 @@ void *index_find(const Index *index, const char *name);
 // Adds the item and returns NULL, or returns the item that already has the name.
 void *index_add(Index *index, const char *name, void *item);
 void index_free(Index *index);
+
+uint32_t index_hash(const char *name, bool heeds_case);
 
 #endif

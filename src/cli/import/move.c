@@ -1,5 +1,6 @@
 #include "cli/import/move.h"
 
+#include "base/product.h"
 #include "win/import/source.h"
 #include "win/service/account.h"
 
@@ -17,10 +18,7 @@ static void adopt_dependencies(Imported *imported, const NameList *installed)
     for (size_t i = 0; i < installed->count; i++) {
         const char *name = installed->items[i];
         if (*name == '+') {
-            imported_note(imported, "DependOnGroup",
-                          "Steward does not wait for the group %.100s. Add a service of it to "
-                          "depends_on, as service:NAME",
-                          name + 1);
+            imported_note_group(imported, name + 1);
         } else {
             VEC_PUSH(&services, arena_copy(&imported->arena, name));
         }
@@ -115,7 +113,8 @@ ExitCode move_open(Move *move, const Args *args, Error *error)
         return EXIT_FAILED;
     }
     if (!move->was_moved && !move->file.is_running) {
-        error_set(error, "Steward must be running to try the program. Run: steward service start");
+        error_set(error, "Steward must be running to try the program. Run: steward service start%s",
+                  instance_option());
         return EXIT_NO_INSTANCE;
     }
     return move->was_moved || check_account(move, error) ? EXIT_DONE : EXIT_FAILED;

@@ -62,13 +62,23 @@ static const char *expand_variable(Script *script, const char *at, Buf *out)
     return is_set ? end + 1 : NULL;
 }
 
+// `at` follows the percent signs. It is one from its `for` until the blocks have closed.
+static bool is_loop_variable(Script *script, const char *at)
+{
+    if (!scan_is_one_of(*at, LETTERS)) {
+        return *at == '~';
+    }
+    const char *next = at + 1 + strspn(at + 1, BLANKS);
+    bool *is_declared = &script->loop_variables[(unsigned char)*at];
+    *is_declared |= next > at + 1 && text_starts_with_nocase(next, "in") &&
+                    next[2 + strspn(next + 2, BLANKS)] == '(';
+    return *is_declared;
+}
+
 static const char *expand_one(Script *script, const char *at, Buf *out)
 {
     if (text_starts_with(at, "%%")) {
-        // Alone, %%a is the variable of a loop.
-        bool is_loop = at[2] == '~' || (scan_is_one_of(at[2], LETTERS) &&
-                                        scan_is_one_of(at[3], BLANKS "\")") && script->depth > 0);
-        add_mark(out, is_loop ? DOUBT_UNKNOWN : DOUBT_NONE);
+        add_mark(out, is_loop_variable(script, at + 2) ? DOUBT_UNKNOWN : DOUBT_NONE);
         buf_add_char(out, '%');
         return at + 2;
     }
@@ -82,8 +92,10 @@ static const char *expand_one(Script *script, const char *at, Buf *out)
     if (next) {
         return next;
     }
-    bool is_parameter = scan_is_one_of(at[1], "~*") ||
-                        (scan_is_one_of(at[1], DIGITS) && !scan_is_one_of(at[2], LETTERS DIGITS));
+    // At a prompt, a loop's variable has one percent sign.
+    bool is_parameter =
+        at[1] == '*' || (scan_is_one_of(at[1], DIGITS) && !scan_is_one_of(at[2], LETTERS DIGITS)) ||
+        (*at == '%' && import_reference_length(at) == 0 && is_loop_variable(script, at + 1));
     add_mark(out, *at == '%' && is_parameter ? DOUBT_UNKNOWN : DOUBT_NONE);
     size_t length = MAX(import_reference_length(at), 1);
     buf_add(out, at, length);
@@ -235,13 +247,27 @@ static bool is_remark(const char *line)
     return scan_is_one_of(*line, ":#;") || starts_with_word(line, "rem");
 }
 
+// Whether a second word follows the first, as it does not where that is a redirection's file.
+static bool has_argument(const char *at)
+{
+    at += strspn(at, BLANKS);
+    if (scan_is_one_of(*at, "&>")) {
+        return false;
+    }
+    at += *at == '"' ? 1 + strcspn(at + 1, "\"") : 0;
+    at += strcspn(at, BLANKS "&|<>");
+    at += strspn(at, BLANKS);
+    at += scan_is_one_of(*at, DIGITS);
+    return *at && !scan_is_one_of(*at, "&|<>)");
+}
+
 // Skips the prompt in what was copied from a console.
 static const char *skip_prompt(const char *line)
 {
     size_t length = strcspn(line, ">\"");
     bool is_prompt = scan_is_one_of(line[0], LETTERS) && text_starts_with(line + 1, ":\\") &&
                      line[length] == '>' && line[length - 1] != ' ' &&
-                     !scan_is_one_of(line[length + 1], "&>") && !strstr(line, ">nul");
+                     has_argument(line + length + 1);
     return is_prompt ? line + length + 1 : line;
 }
 
@@ -272,6 +298,9 @@ void batch_read(Script *script, const char *text)
     while (*text) {
         Buf line = {0};
         uint32_t count = take_line(&text, &line);
+        if (script->depth == 0) {
+            memset(script->loop_variables, 0, sizeof script->loop_variables);
+        }
         if (!is_remark(buf_text(&line))) {
             char *expanded = expand(script, skip_prompt(buf_text(&line)));
             read_commands(&(Batch){script}, expanded);

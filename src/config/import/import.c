@@ -147,6 +147,14 @@ void imported_gap(Imported *imported, const char *setting, const char *format, .
     free(text);
 }
 
+void imported_note_group(Imported *imported, const char *group)
+{
+    imported_note(imported, "DependOnGroup",
+                  "Steward does not wait for the group %.100s. Add a service of it to depends_on, "
+                  "as service:NAME",
+                  group);
+}
+
 const char *imported_value(const Imported *imported, const char *key)
 {
     for (size_t i = 0; i < imported->keys.count; i++) {

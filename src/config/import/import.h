@@ -88,6 +88,8 @@ void imported_note(Imported *imported, const char *setting, const char *format, 
     PRINTF_LIKE(3, 4);
 void imported_gap(Imported *imported, const char *setting, const char *format, ...)
     PRINTF_LIKE(3, 4);
+// That it depended on a group of services.
+void imported_note_group(Imported *imported, const char *group);
 
 // Sets `autostart`, whatever the source said.
 void imported_overrule_start(Imported *imported, bool autostarts);

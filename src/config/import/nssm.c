@@ -113,10 +113,7 @@ static void describe_service(Nssm *nssm)
     }
     Names groups = nssm_list(nssm, "DependOnGroup");
     for (size_t i = 0; i < groups.count; i++) {
-        imported_note(imported, "DependOnGroup",
-                      "Steward does not wait for the group %.100s. Add a service of it to "
-                      "depends_on, as service:NAME",
-                      groups.items[i]);
+        imported_note_group(imported, groups.items[i]);
     }
     // These describe the wrapper itself.
     nssm_text(nssm, "Name");

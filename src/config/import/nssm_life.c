@@ -58,6 +58,18 @@ static void restart_unless(Nssm *nssm, const char *codes)
     }
 }
 
+// For a service that lists only the codes that restart it.
+static const char *usual_last_code(Nssm *nssm)
+{
+    if (!nssm_text(nssm, EXIT_PREFIX "0")) {
+        return "0";
+    }
+    imported_gap(nssm->imported, "AppExit",
+                 "it restarted after a success, and stayed down after a failure. Put the codes of "
+                 "its failures in exitcodes");
+    return "1";
+}
+
 static void describe_exits(Nssm *nssm)
 {
     Imported *imported = nssm->imported;
@@ -66,7 +78,7 @@ static void describe_exits(Nssm *nssm)
     list_exits(nssm, &restarting, &staying);
     bool by_default = restarts(nssm, DEFAULT_EXIT);
     if (by_default ? staying.length > 0 : restarting.length > 0) {
-        restart_unless(nssm, staying.length > 0 ? staying.data : "0");
+        restart_unless(nssm, staying.length > 0 ? staying.data : usual_last_code(nssm));
     } else {
         imported_set(imported, "autorestart", FORM_PLAIN, by_default ? "true" : "false");
         imported_set_duration(imported, "startsecs",

@@ -47,26 +47,45 @@ static PasswordSpan find_in_url(const char *text, size_t at)
     return (PasswordSpan){start, end - start};
 }
 
+static bool follows_one_of(const char *text, size_t at, const char *characters)
+{
+    return at > 0 && scan_is_one_of(text[at - 1], characters);
+}
+
+static bool begins_quoted_word(const char *text, size_t name)
+{
+    return follows_one_of(text, name - follows_one_of(text, name, "/"), "\"");
+}
+
 // What ends a value without quotes depends on what the name is a part of.
 static const char *value_ends(const char *text, size_t name, bool is_option, bool in_quotes)
 {
     if (is_option) {
-        return in_quotes ? "\"" : BLANKS "\"";
+        return in_quotes && begins_quoted_word(text, name) ? "\"" : BLANKS "\"";
     }
-    if (name > 0 && scan_is_one_of(text[name - 1], "?&")) {
+    if (follows_one_of(text, name, "?&")) {
         return BLANKS "&\"";
     }
-    return in_quotes || (name > 0 && text[name - 1] == ';') ? ";\"" : BLANKS ";\"";
+    while (follows_one_of(text, name, BLANKS)) {
+        name--;
+    }
+    return in_quotes || follows_one_of(text, name, ";") ? ";\"" : BLANKS ";\"";
 }
 
 static PasswordSpan find_after_name(const char *text, size_t name, size_t at, bool in_quotes)
 {
-    bool is_option = text[name] == '-' || (name > 0 && text[name - 1] == '/');
-    size_t blanks = strspn(text + at, BLANKS);
+    bool is_option = text[name] == '-' || follows_one_of(text, name, "/");
+    if (is_option && in_quotes && text[at] == '"' && begins_quoted_word(text, name)) {
+        at++;
+        in_quotes = false;
+    }
+    size_t next = at + strspn(text + at, BLANKS);
     if (text[at] == '=' || (is_option && text[at] == ':')) {
         at++;
-    } else if (is_option && blanks > 0 && text[at + blanks] != '-') {
-        at += blanks;
+    } else if (text[next] == '=') {
+        at = next + 1 + strspn(text + next + 1, BLANKS);
+    } else if (is_option && next > at && text[next] != '-') {
+        at = next;
     } else {
         return (PasswordSpan){0};
     }

@@ -1,6 +1,7 @@
 #include "config/import/render.h"
 
 #include "base/index.h"
+#include "base/product.h"
 #include "base/utf8.h"
 #include "config/import/spelling.h"
 #include "config/scan.h"
@@ -44,7 +45,7 @@ static bool is_name_free(const Import *import, const char *name)
     return is_free;
 }
 
-static char *clean_name(const char *service)
+char *import_clean_name(const char *service)
 {
     Buf name = {0};
     const char *end = service + strlen(service);
@@ -67,7 +68,7 @@ static char *clean_name(const char *service)
 
 static void choose_name(const Import *import, Imported *imported)
 {
-    const char *stem = arena_keep(&imported->arena, clean_name(imported->service));
+    const char *stem = arena_keep(&imported->arena, import_clean_name(imported->service));
     const char *name = stem;
     if (!config_check_name(arena_format(&imported->arena, "%s-2", stem), &(Error){0}) || !*stem) {
         name = stem = "program";
@@ -132,8 +133,8 @@ static void note_account(Imported *imported)
     const char *account = imported->account ? imported->account : "LocalSystem";
     const char *advice = arena_format(&imported->arena,
                                       "Give it what it needs with steward grant, or keep the old "
-                                      "account with: steward install --account \"%.200s\"",
-                                      account);
+                                      "account with: steward install --account \"%.200s\"%s",
+                                      account, instance_option());
     if (text_starts_with_nocase(account, "NT SERVICE\\")) {
         advice = "Give that the same permissions, with steward grant for folders";
     }
@@ -228,8 +229,8 @@ void import_render(Import *import, const ImportPlace *place)
         check_keys(import, i, keys.data, place);
         for (size_t j = 0; j < imported->secrets.count; j++) {
             imported_note(imported, "password",
-                          "not printed. --apply stores it; otherwise run: steward secret set %s",
-                          imported->secrets.items[j].name);
+                          "not printed. --apply stores it; otherwise run: steward secret set %s%s",
+                          imported->secrets.items[j].name, instance_option());
         }
         imported->section = compose(imported, keys.data);
         buf_free(&keys);

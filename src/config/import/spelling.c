@@ -1,5 +1,6 @@
 #include "config/import/spelling.h"
 
+#include "base/index.h"
 #include "config/environment.h"
 #include "config/executable.h"
 #include "config/import/passwords.h"
@@ -28,11 +29,22 @@ static void add_secret_part(Buf *name, const char *part)
     }
 }
 
+// Where the name would lose what tells it from another program's, it ends with a digest.
+static void add_program_part(Buf *name, const char *program)
+{
+    enum { DIGEST_SIZE = sizeof "_FFFF" - 1 };
+    add_secret_part(name, program);
+    if (strlen(program) > SECRET_PART_SIZE_MAX || program[strspn(program, LETTERS DIGITS "-")]) {
+        buf_set_length(name, MIN(name->length, (size_t)SECRET_PART_SIZE_MAX - DIGEST_SIZE));
+        buf_format(name, "_%04X", (unsigned)(index_hash(program, false) & 0xFFFF));
+    }
+}
+
 static void add_secret(Speller *speller, const char *value, size_t length)
 {
     Imported *imported = speller->imported;
     Buf name = {0};
-    add_secret_part(&name, imported->program);
+    add_program_part(&name, imported->program);
     buf_add_char(&name, '_');
     add_secret_part(&name, speller->setting);
     bool is_taken = false;

@@ -1,3 +1,5 @@
+#include "base/index.h"
+#include "config/import/passwords.h"
 #include "import_check.h"
 
 #include "base/random.h"
@@ -31,6 +33,9 @@ TEST(exit_actions)
 
     import_settings("AppExit Default Exit\nAppExit 3 Restart");
     assert_noted("only after the exit codes 3,");
+    web = import_settings("AppExit Default Exit\nAppExit 0 Restart");
+    assert_false(process_config_expects(web, 0));
+    assert_noted("gap AppExit: it restarted after a success");
     web = import_settings("AppExit Default Restart\nAppExit Default Exit");
     assert_int_equal(web->autorestart, RESTART_ALWAYS);
     assert_noted("gap AppExit: Default is set twice");
@@ -202,6 +207,42 @@ TEST(any_arguments_read_back)
     }
 }
 
+TEST(a_password_is_found_whole_and_alone)
+{
+    static const char *const cases[][2] = {
+        {"\"--password\" \"a b\" -x", "a b"},      {"\"/pwd\" a -x", "a"},
+        {"\"--password=a b\" -x", "a b"},          {"Server=db;Password = a b;Port=1", "a b"},
+        {"Server=db; Password=a b;Port=1", "a b"}, {"/c \"app.exe --password a --port 80\"", "a"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        PasswordSpans spans = {0};
+        password_find_all(cases[i][0], &spans);
+        assert_int_equal(spans.count, 1);
+        assert_owned_text(text_copy_part(cases[i][0] + spans.items[0].start, spans.items[0].length),
+                          cases[i][1]);
+        VEC_FREE(&spans);
+    }
+}
+
+TEST(services_with_like_names_share_no_secret)
+{
+    static const char *const names[] = {"Contoso.Billing.WorkerService.Prod",
+                                        "Contoso.Billing.WorkerService.Test", "a-b", "a.b", "a_b"};
+    Buf script = {0};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        buf_format(&script, "nssm install %s C:\\app\\web.exe --password p%zu\n", names[i], i);
+    }
+    import_file("install.bat", script.data);
+    assert_int_equal(outcome.import.services.count, COUNT_OF(names));
+    Index secrets = {0};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        ImportSecret *secret = &outcome.import.services.items[i]->secrets.items[0];
+        assert_null(index_add(&secrets, secret->name, secret));
+    }
+    index_free(&secrets);
+    buf_free(&script);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +257,8 @@ int main(void)
         ON_IMPORT(passwords_become_secrets),
         ON_IMPORT(arguments_stay_raw),
         ON_IMPORT(any_arguments_read_back),
+        ON_IMPORT(a_password_is_found_whole_and_alone),
+        ON_IMPORT(services_with_like_names_share_no_secret),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -74,6 +74,9 @@ TEST(what_only_a_run_would_tell_is_a_gap)
         "set /p EXE=Which?\nnssm install web %EXE%",
         "\nnssm install web %CD%\\web.exe",
         "set A=bc\nnssm install web %A:b=c%",
+        "\nfor %%p in (1 2) do nssm install web%%p web.exe",
+        "\nfor %p in (1 2) do nssm install web web.exe %p",
+        "for /f %%p in (list) do (\nnssm install web %%p.exe\n)",
         "$exe = (Get-Command node).Source\nnssm install web $exe",
         "$app = 'x'\nnssm install web $app.Path",
         "$a = 1\nnssm install web \"$(Get-Location)\\web.exe\"",
@@ -123,6 +126,33 @@ TEST(refusals)
     buf_free(&text);
 }
 
+TEST(a_loops_variable_ends_with_the_loop)
+{
+    const ProcessConfig *web =
+        import_file("install.bat", "for %%d in (a b) do mkdir %%d\n"
+                                   "if 1==1 (\nnssm install web C:\\app\\web.exe %%d x\n)");
+    assert_string_equal(import_arguments(web), "%d|x|");
+    assert_null(strstr(outcome.notes.data, "gap"));
+}
+
+TEST(a_redirection_is_no_prompt)
+{
+    static const char *const lines[] = {
+        "C:\\t\\nssm.exe set web AppThrottle 9 2>NUL",
+        "C:\\t\\nssm.exe set web AppThrottle 9 1>\"a b.txt\" 2>&1",
+        "C:\\t\\nssm.exe set web AppThrottle 9 2>err.txt || exit /b",
+        "C:\\t\\nssm.exe set web AppThrottle 9 2>>err.txt",
+        "C:\\t\\nssm.exe set web AppThrottle 9 2>> err.txt",
+        "C:\\t\\nssm.exe set web AppThrottle 9 2>&1 | more",
+        "C:\\nssm 2>nssm set web AppThrottle 9 >nul",
+    };
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        char *script = text_format("nssm install web web.exe\n%s", lines[i]);
+        assert_int_equal(import_file("install.bat", script)->start_time, 9);
+        free(script);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -133,6 +163,8 @@ int main(void)
         ON_IMPORT(a_renamed_wrapper_and_a_copied_prompt),
         ON_IMPORT(no_line_is_lost),
         ON_IMPORT(refusals),
+        ON_IMPORT(a_loops_variable_ends_with_the_loop),
+        ON_IMPORT(a_redirection_is_no_prompt),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
