@@ -3,6 +3,7 @@
 #include "base/buf.h"
 #include "base/mem.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { SUGGESTION_LENGTH_MAX = 64 };
@@ -160,4 +161,20 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate)
         suggestion->best = candidate;
         suggestion->distance = distance;
     }
+}
+
+char *text_unescape_url(const char *text, size_t length, char plus)
+{
+    Buf plain = {0};
+    for (size_t i = 0; i < length; i++) {
+        bool is_escape = text[i] == '%' && i + 2 < length && isxdigit((unsigned char)text[i + 1]) &&
+                         isxdigit((unsigned char)text[i + 2]) && !text_starts_with(text + i, "%00");
+        if (is_escape) {
+            buf_add_char(&plain, (char)strtoul((char[]){text[i + 1], text[i + 2], '\0'}, NULL, 16));
+            i += 2;
+        } else {
+            buf_add(&plain, text[i] == '+' ? &plus : &text[i], 1);
+        }
+    }
+    return buf_take(&plain);
 }

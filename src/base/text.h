@@ -44,5 +44,7 @@ typedef struct {
 } Suggestion;
 
 void suggestion_offer(Suggestion *suggestion, const char *candidate);
+// Decodes a URL's %XX, and puts `plus` for +. An escaped NUL stays as it was written.
+char *text_unescape_url(const char *text, size_t length, char plus);
 
 #endif

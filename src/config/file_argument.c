@@ -1,6 +1,8 @@
 #include "config/file_argument.h"
 
+#include "base/path.h"
 #include "config/executable.h"
+#include "config/interpreter.h"
 
 #include <string.h>
 
@@ -15,18 +17,19 @@ char *file_mark_replace(char *text, const char *file)
     return buf_take(&out);
 }
 
-// Without -File, PowerShell joins its arguments and runs them as a script.
-static bool check_for_powershell(const Words *words, Error *error)
+static bool check_for_interpreter(const Words *words, const char *executable, Error *error)
 {
-    for (size_t i = 1; i < words->count && !strstr(words->items[i].value, FILE_MARK); i++) {
-        if (text_equal_nocase(words->items[i].value, "-File")) {
-            return true;
+    WordRange code = interpreter_code(executable, words);
+    for (size_t i = code.first; i < code.end; i++) {
+        if (strstr(words->items[i].value, FILE_MARK)) {
+            return error_set(error,
+                             "%s would run the file's name as code. Pass %s to a script%s, or have "
+                             "the code read the variable " FILE_VARIABLE,
+                             path_name(executable), FILE_WRITTEN,
+                             executable_is_powershell(executable) ? " named by -File" : "");
         }
     }
-    return error_set(error,
-                     "PowerShell would run the file's name as a script. Use -File before "
-                     "%s, or $env:" FILE_VARIABLE " in its place",
-                     FILE_WRITTEN);
+    return true;
 }
 
 // cmd.exe gets a quoted variable, whose value it does not read again. That holds only while no
@@ -62,9 +65,8 @@ static bool has_marks(const Words *words)
 bool file_argument_fill(Words *words, const char *executable, const char *file, Error *error)
 {
     bool for_cmd = executable_is_cmd(executable);
-    bool for_powershell = executable_is_powershell(executable);
-    if (has_marks(words) && ((for_cmd && !check_for_cmd(words, error)) ||
-                             (for_powershell && !check_for_powershell(words, error)))) {
+    if (has_marks(words) && !(for_cmd ? check_for_cmd(words, error)
+                                      : check_for_interpreter(words, executable, error))) {
         return false;
     }
     for (size_t i = 1; i < words->count; i++) {

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "base/utf8.h"
+#include "config/interpreter.h"
 #include "config/scan.h"
 #include "config/secret.h"
 
@@ -80,6 +81,37 @@ static bool check_secrets_for_cmd(const char *text, const Variables *secrets, Er
     return ok;
 }
 
+// `quote` is the character before it in the code.
+static bool stays_data(const char *value, char quote)
+{
+    return quote == '\''
+               ? !strpbrk(value, "'\"\r\n")
+               : !strpbrk(value, "$`;,&|<>(){}'\" \t\r\n") && !scan_is_one_of(*value, "@#");
+}
+
+// An interpreter that stumbles over a part of a secret prints it, and no mask knows that part.
+static bool check_secrets_in_code(const Invocation *invocation, const Variables *secrets,
+                                  Error *error)
+{
+    WordRange code = interpreter_code(invocation->file, invocation->words);
+    bool ok = true;
+    for (size_t i = code.first; ok && i < code.end; i++) {
+        const char *text = invocation->words->items[i].value;
+        Buf before = {0};
+        for (char *name = NULL; ok && (name = secret_next_mark(&text, &before)); free(name)) {
+            const char *value = variables_get(secrets, name);
+            ok = !value ||
+                 stays_data(value, before.length ? before.data[before.length - 1] : ' ') ||
+                 error_set(error,
+                           "the secret %s holds a character that %s would read as code. Pass it "
+                           "through environment",
+                           name, path_name(invocation->file));
+        }
+        buf_free(&before);
+    }
+    return ok;
+}
+
 static bool add_argument(Buf *out, const char *file, const Word *word, const Variables *secrets,
                          Error *error)
 {
@@ -149,7 +181,7 @@ char *invocation_line(const Invocation *invocation, const Variables *secrets, Er
 {
     Buf line = {0};
     add_start(&line, invocation);
-    bool ok = true;
+    bool ok = !secrets || check_secrets_in_code(invocation, secrets, error);
     for (size_t i = 1; ok && i < invocation->words->count; i++) {
         ok = add_argument(&line, invocation->file, &invocation->words->items[i], secrets, error);
     }

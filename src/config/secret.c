@@ -1,6 +1,7 @@
 #include "config/secret.h"
 
 #include "base/buf.h"
+#include "base/product.h"
 #include "base/text.h"
 #include "config/file_argument.h"
 
@@ -11,8 +12,7 @@ bool secret_is_in(const char *text)
     return strchr(text, SECRET_MARK) != NULL;
 }
 
-// Adds the text before the next mark, advances past that mark and returns its name, or NULL.
-static char *next_mark(const char **text, Buf *out)
+char *secret_next_mark(const char **text, Buf *out)
 {
     const char *opening = strchr(*text, SECRET_MARK);
     const char *closing = opening ? strchr(opening + 1, SECRET_MARK) : NULL;
@@ -33,10 +33,11 @@ static void add_written_form(Buf *out, const char *name)
 char *secret_reveal(const char *text, const Variables *secrets, Error *error)
 {
     Buf out = {0};
-    for (char *name = next_mark(&text, &out); name; name = next_mark(&text, &out)) {
+    for (char *name = secret_next_mark(&text, &out); name; name = secret_next_mark(&text, &out)) {
         const char *value = secrets ? variables_get(secrets, name) : NULL;
         if (!value) {
-            error_set(error, "the secret %s is not stored. Run: steward secret set %s", name, name);
+            error_set(error, "the secret %s is not stored. Run: steward secret set %s%s", name,
+                      name, instance_option());
             free(name);
             buf_free(&out);
             return NULL;
@@ -50,7 +51,7 @@ char *secret_reveal(const char *text, const Variables *secrets, Error *error)
 char *secret_show(const char *text)
 {
     Buf out = {0};
-    for (char *name = next_mark(&text, &out); name; name = next_mark(&text, &out)) {
+    for (char *name = secret_next_mark(&text, &out); name; name = secret_next_mark(&text, &out)) {
         add_written_form(&out, name);
         free(name);
     }

@@ -4,6 +4,7 @@
 // `%(SECRET_NAME)s` stays a mark in the loaded configuration and gets its value only at the
 // moment of use, so nothing that shows configuration can show a secret. The caller frees results.
 
+#include "base/buf.h"
 #include "base/error.h"
 #include "base/variables.h"
 
@@ -12,6 +13,8 @@
 #define SECRET_MARK '\xFF'
 
 bool secret_is_in(const char *text);
+// Adds the text before the next mark, advances past that mark and returns its name, or NULL.
+char *secret_next_mark(const char **text, Buf *out);
 // `text` with each mark replaced by its value. Fails, naming the secret, if one is not stored.
 char *secret_reveal(const char *text, const Variables *secrets, Error *error);
 // `text` with each mark spelled as it was written.

@@ -2,26 +2,17 @@
 
 #include "base/buf.h"
 #include "base/text.h"
+#include "config/secret.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 static char *decode_credentials(const char *text)
 {
-    Buf plain = {0};
-    for (const char *at = text; *at; at++) {
-        if (at[0] == '%' && isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])) {
-            buf_add_char(&plain, (char)strtoul((char[]){at[1], at[2], '\0'}, NULL, 16));
-            at += 2;
-        } else {
-            buf_add_char(&plain, *at);
-        }
-    }
-    if (!strchr(text, ':')) {
-        buf_add_char(&plain, ':');
-    }
-    return buf_take(&plain);
+    char *both = text_format("%s%s", text, strchr(text, ':') ? "" : ":");
+    char *plain = text_unescape_url(both, strlen(both), '+');
+    free(both);
+    return plain;
 }
 
 // [USER[:PASSWORD]@]HOST[:PORT]
@@ -57,6 +48,45 @@ bool url_parse(const char *text, Url *url)
     bool ok = parse_authority(authority, url) && !strpbrk(text, "\r\n");
     free(authority);
     return ok;
+}
+
+static char *escape_credential(const char *value)
+{
+    Buf escaped = {0};
+    for (; *value; value++) {
+        buf_format(&escaped, strchr("%/?#@", *value) ? "%%%02X" : "%c", *value);
+    }
+    return buf_take(&escaped);
+}
+
+// The length of all before the @ that ends the credentials, or 0.
+static size_t credentials_end(const char *text)
+{
+    const char *start = strstr(text, "://");
+    const char *at = start ? start + 3 + strcspn(start + 3, "/?#") : text;
+    while (at > text && *at != '@') {
+        at--;
+    }
+    return (size_t)(at - text);
+}
+
+char *url_reveal(const char *text, const Variables *secrets, Error *error)
+{
+    Variables escaped = {0};
+    for (size_t i = 0; i < secrets->count; i++) {
+        char *value = escape_credential(secrets->items[i].value);
+        variables_set(&escaped, secrets->items[i].name, value);
+        free(value);
+    }
+    char *marked = text_copy_part(text, credentials_end(text));
+    char *head = secret_reveal(marked, &escaped, error);
+    char *rest = head ? secret_reveal(text + strlen(marked), secrets, error) : NULL;
+    char *whole = rest ? text_format("%s%s", head, rest) : NULL;
+    free(rest);
+    free(head);
+    free(marked);
+    variables_free(&escaped);
+    return whole;
 }
 
 void url_free(Url *url)

@@ -3,6 +3,9 @@
 
 // An http or https URL, in the parts that a request needs.
 
+#include "base/error.h"
+#include "base/variables.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -17,5 +20,7 @@ typedef struct {
 // Free the result even if this fails.
 bool url_parse(const char *text, Url *url);
 void url_free(Url *url);
+// As secret_reveal, but a user or password stays one whatever it holds.
+char *url_reveal(const char *text, const Variables *secrets, Error *error);
 
 #endif

@@ -105,13 +105,19 @@ static bool open_pipes(const Daemon *daemon, Launching *launching, SpawnRequest 
         }
     }
     bool awaits_line = launching->is_run && config->ready.kind == PROBE_LOG;
+    char *awaited =
+        awaits_line ? secret_reveal(config->ready.target, &launching->secrets, error) : NULL;
+    if (awaits_line && !awaited) {
+        return false;
+    }
     CaptureRequest capture = {.process = config,
                               .quiet = launching->is_quiet,
-                              .awaited = awaits_line ? config->ready.target : NULL,
+                              .awaited = awaited,
                               .on_awaited = launching->on_awaited,
                               .context = launching->context,
                               .tap = launching->tap};
     launching->capture = log_capture_open(daemon->logs, &capture, request->output, error);
+    free(awaited);
     return launching->capture != NULL;
 }
 

@@ -5,6 +5,7 @@
 #include "base/mem.h"
 #include "base/path.h"
 #include "config/secret.h"
+#include "config/url.h"
 #include "daemon/execution.h"
 #include "daemon/inbox.h"
 #include "win/dump.h"
@@ -26,7 +27,9 @@ typedef struct {
 
     bool ok;
     Error error;
-    char *url, *body;
+    char *target; // a URL, or with a port a host
+    uint16_t port;
+    char *body;
     Handle job;
     uint32_t pid;
     Texts dumps;
@@ -51,7 +54,7 @@ static void task_free(Task *task)
 {
     process_config_release(task->config);
     texts_free(&task->dumps);
-    free(task->url);
+    free(task->target);
     free(task->body);
     free(task);
 }
@@ -90,13 +93,13 @@ static void check_services(void *context)
     }
 }
 
-static void reveal_url(void *context)
+static void reveal_target(void *context)
 {
     Task *task = context;
     Variables secrets = {0};
-    char *marked = task->url;
+    char *marked = task->target;
     bool loaded = secrets_load(&task->daemon->instance, &secrets, &task->error);
-    task->url = loaded ? secret_reveal(marked, &secrets, &task->error) : NULL;
+    task->target = loaded ? url_reveal(marked, &secrets, &task->error) : NULL;
     variables_free(&secrets);
     free(marked);
 }
@@ -104,8 +107,10 @@ static void reveal_url(void *context)
 static void send_revealed(void *context)
 {
     Task *task = context;
-    if (task->url) {
-        HttpClientRequest request = {task->url, task->body, task->limit};
+    if (task->target && task->port) {
+        tcp_probe(task->daemon->loop, task->target, task->port, task->limit, report, task);
+    } else if (task->target) {
+        HttpClientRequest request = {task->target, task->body, task->limit};
         http_client_send(task->daemon->loop, &request, report, task);
     } else {
         report_result(task);
@@ -113,12 +118,12 @@ static void send_revealed(void *context)
 }
 
 // Takes over the body.
-static void send_request(Task *task, const char *url, char *body)
+static void send_request(Task *task, const char *target, char *body)
 {
-    task->url = text_copy(url);
+    task->target = text_copy(target);
     task->body = body;
-    if (secret_is_in(url)) {
-        loop_offload(task->daemon->loop, reveal_url, send_revealed, task);
+    if (secret_is_in(target)) {
+        loop_offload(task->daemon->loop, reveal_target, send_revealed, task);
     } else {
         send_revealed(task);
     }
@@ -128,11 +133,10 @@ static void run_probe(Daemon *daemon, const Effect *effect, const Probe *probe, 
 {
     if (probe->kind == PROBE_COMMAND) {
         execution_start_task(daemon, effect, probe->target, name);
-    } else if (probe->kind == PROBE_HTTP) {
-        send_request(task_for(daemon, effect), probe->target, NULL);
     } else {
-        tcp_probe(daemon->loop, probe->target, probe->port, effect->limit, report,
-                  task_for(daemon, effect));
+        Task *task = task_for(daemon, effect);
+        task->port = probe->port;
+        send_request(task, probe->target, NULL);
     }
 }
 

@@ -181,3 +181,17 @@ def test_a_crash_loop_is_one_post_and_its_end_another(machine, steward, webhook)
     assert (failure["event"], failure["name"], failure["exit_code"]) == ("failure", "a", 9)
     assert "a failed: exited with code 9" in failure["text"]
     assert (recovery["event"], recovery["instance"]) == ("recovery", steward.instance)
+
+
+def test_secrets_work_in_every_kind_of_target(machine, steward):
+    port = free_port()
+    for name, value in {"LINE": "let me in", "HOST": "127.0.0.1", "WORD": "12/c?d#"}.items():
+        steward.cli("secret", "set", name, stdin=value)
+    probes = {"log": "log:%(SECRET_LINE)s", "tcp": f"tcp:%(SECRET_HOST)s:{port}",
+              "url": f"http://ann:%(SECRET_WORD)s@127.0.0.1:{port}/"}
+    steward.run("".join(
+        f"[program:{name}]\nready={probe}\n{QUICK}command="
+        + machine.puppet(*["listen", port] * (name == "url"), "print", "let me in", "stay") + "\n"
+        for name, probe in probes.items()))
+    for name in probes:
+        steward.wait_for(name)

@@ -1,7 +1,17 @@
+#include "config/interpreter.h"
 #include "fuzz.h"
 
 #include "base/text.h"
 #include "config/command_line.h"
+
+static void find_code(const Words *words)
+{
+    static const char *const interpreters[] = {"powershell.exe", "pwsh.exe", "wsl.exe", "sh.exe"};
+    for (size_t i = 0; i < COUNT_OF(interpreters); i++) {
+        WordRange code = interpreter_code(interpreters[i], words);
+        require(code.first <= code.end && code.end <= words->count);
+    }
+}
 
 // Whatever arguments a line splits into, quoting them must give the same again.
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -11,6 +21,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Words passed = {0};
     Buf line = {0};
     if (command_split(command, &written, &(Error){0})) {
+        find_code(&written);
         buf_add_text(&line, "program");
         for (size_t i = 1; i < written.count; i++) {
             buf_add_char(&line, ' ');

@@ -29,34 +29,17 @@ static int fail_for_size(HttpReader *reader, uint32_t status, const char *part, 
     return fail(reader, status, cause.text);
 }
 
-// An escaped NUL stays as it was written.
-static char *unescape(const char *text, size_t length, char plus)
-{
-    Buf plain = {0};
-    for (size_t i = 0; i < length; i++) {
-        bool is_escape = text[i] == '%' && i + 2 < length && isxdigit((unsigned char)text[i + 1]) &&
-                         isxdigit((unsigned char)text[i + 2]) && !text_starts_with(text + i, "%00");
-        if (is_escape) {
-            buf_add_char(&plain, (char)strtoul((char[]){text[i + 1], text[i + 2], '\0'}, NULL, 16));
-            i += 2;
-        } else {
-            buf_add(&plain, text[i] == '+' ? &plus : &text[i], 1);
-        }
-    }
-    return buf_take(&plain);
-}
-
 static void split_target(const char *target, HttpRequest *request)
 {
     size_t length = strcspn(target, "?");
-    request->path = unescape(target, length, '+');
+    request->path = text_unescape_url(target, length, '+');
     while (target[length] && request->query.count <= PARAMETERS_MAX) {
         target += length + 1;
         length = strcspn(target, "&");
         size_t name_length = strcspn(target, "=&");
         size_t value_start = MIN(name_length + 1, length);
-        char *name = unescape(target, name_length, ' ');
-        char *value = unescape(target + value_start, length - value_start, ' ');
+        char *name = text_unescape_url(target, name_length, ' ');
+        char *value = text_unescape_url(target + value_start, length - value_start, ' ');
         variables_set(&request->query, name, value);
         free(name);
         free(value);

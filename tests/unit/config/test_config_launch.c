@@ -206,6 +206,57 @@ TEST(shells_and_scripts_need_a_console)
     assert_false(launch_of("command=node")->needs_console);
 }
 
+TEST(a_secret_never_becomes_code)
+{
+    install_programs();
+    fake_file("C:\\app\\powershell.exe", "");
+    variables_set(&fake_secrets, "KEY", "pa$s;word");
+    variables_set(&fake_secrets, "MILD", "p@ss#1");
+    assert_refused("command=powershell -Command .\\run.ps1 -P %(SECRET_KEY)s", 0,
+                   "the secret KEY holds a character that powershell.exe would read as code");
+    assert_holds(launch_of("command=powershell -Command x %(SECRET_MILD)s")->command_line,
+                 "p@ss#1");
+    assert_holds(launch_of("command=powershell -c \"x '%(SECRET_KEY)s'\"")->command_line,
+                 "'pa$s;word'");
+    assert_holds(launch_of("command=powershell -File run.ps1 %(SECRET_KEY)s")->command_line,
+                 "pa$s;word");
+}
+
+TEST(a_files_name_never_becomes_code)
+{
+    static const struct {
+        const char *command;
+        bool is_safe;
+    } cases[] = {
+        {"powershell -File a.ps1 %(file)s", true},
+        {"powershell -NoProfile -ExecutionPolicy Bypass -f a.ps1 -Command %(file)s", true},
+        {"powershell .\\a.ps1 -File %(file)s", false},
+        {"powershell -ep Bypass -c Import -File %(file)s", false},
+        {"pwsh -Command Import -File %(file)s", false},
+        {"pwsh a.ps1 %(file)s", true},
+        {"bash -lc \"wc %(file)s\"", false},
+        {"bash -c \"wc $0\" %(file)s", true},
+        {"bash a.sh -c %(file)s", true},
+        {"python -u -c \"open(r'%(file)s')\"", false},
+        {"python a.py -c %(file)s", true},
+        {"wsl -d Debian wc %(file)s", false},
+        {"wsl -d Debian --exec wc %(file)s", true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *keys = text_format("command=%s\nwatch_folder=in", cases[i].command);
+        char *path =
+            text_format("C:\\app\\%.*s.exe", (int)strcspn(cases[i].command, " "), cases[i].command);
+        fake_file(path, "");
+        Error error = {0};
+        fake_launch(fake_process(keys), &error);
+        if (cases[i].is_safe ? *error.text != '\0' : !strstr(error.text, "name as code")) {
+            fail_msg("%s: \"%s\"", cases[i].command, error.text);
+        }
+        free(path);
+        free(keys);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +269,8 @@ int main(void)
         ON_FAKE_MACHINE(a_secret_stays_in_its_argument),
         ON_FAKE_MACHINE(no_text_can_forge_a_mark),
         ON_FAKE_MACHINE(redaction_takes_the_longest),
+        ON_FAKE_MACHINE(a_secret_never_becomes_code),
+        ON_FAKE_MACHINE(a_files_name_never_becomes_code),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

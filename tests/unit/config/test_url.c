@@ -42,12 +42,24 @@ TEST(a_malformed_url_is_refused)
     }
 }
 
+TEST(a_secret_password_may_hold_what_a_url_would_act_on)
+{
+    Variables secrets = {0};
+    variables_set(&secrets, "P", "12/c?d#%41@");
+    variables_set(&secrets, "REST", "x/y?z");
+    char *url = url_reveal("http://ann:\xFFP\xFF@a/\xFFREST\xFF@", &secrets, &(Error){0});
+    assert_owned_text(parts_of(url), "plain ann:12/c?d#%41@ a 80 /x/y?z@");
+    free(url);
+    variables_free(&secrets);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_url_falls_into_its_parts),
         cmocka_unit_test(a_password_may_hold_an_at_sign_escaped_or_not),
         cmocka_unit_test(a_malformed_url_is_refused),
+        cmocka_unit_test(a_secret_password_may_hold_what_a_url_would_act_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,16 @@
+#ifndef STEWARD_CONFIG_INTERPRETER_H
+#define STEWARD_CONFIG_INTERPRETER_H
+
+// Which words of a command are code, as after `powershell -Command` or `bash -c`. No quoting keeps
+// a value whole there. cmd.exe has rules of its own, and is not judged here.
+
+#include "config/command_line.h"
+
+typedef struct {
+    size_t first, end;
+} WordRange;
+
+// Empty if there are none, or the executable is no interpreter that we know.
+WordRange interpreter_code(const char *executable, const Words *words);
+
+#endif
