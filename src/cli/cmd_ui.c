@@ -1,8 +1,20 @@
 #include "api/view.h"
+#include "api/web/sign_in.h"
 #include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/print.h"
 #include "win/browser.h"
+
+// A program that has taken the service over must not get to name a file for the shell to run.
+static bool open_link(const char *url, Error *error)
+{
+    if (!sign_in_is_link(url)) {
+        return error_set(error, "that is not a link to the dashboard, and was not opened");
+    }
+    return browser_open(url, error) ||
+           error_advise(error, "Open the link yourself; from another machine, forward its port "
+                               "first, as with ssh -L");
+}
 
 static ExitCode run(const Args *args)
 {
@@ -21,9 +33,7 @@ static ExitCode run(const Args *args)
                     view_text_at(reply, "role"),
                     duration_text(view_seconds_at(reply, "expires_in")).text);
     Error error;
-    if (!args_has(args, "no-open") && !browser_open(url, &error)) {
-        error_advise(&error, "Open the link yourself; from another machine, forward its port "
-                             "first, as with ssh -L");
+    if (!args_has(args, "no-open") && !open_link(url, &error)) {
         code = print_failure(args, EXIT_FAILED, &error);
     }
     json_decref(reply);

@@ -17,8 +17,7 @@ void invitation_answer(Call *call)
         // No login over HTTP goes beyond RIGHT_MANAGE.
         Right right = MIN(call->right, RIGHT_MANAGE);
         sessions_invite(web_sessions(web), ticket, token, right, clock_now());
-        // A browser sends a fragment to nobody.
-        json_t *url = json_sprintf("http://127.0.0.1:%u/#ticket=%s", port, ticket);
+        json_t *url = sign_in_link(port, ticket);
         call->answer(call, json_pack("{so ss so}", "url", url, "role", session_role(right),
                                      "expires_in", view_seconds(TICKET_LIFETIME)));
     } else {

@@ -2,8 +2,33 @@
 
 #include "api/view.h"
 #include "api/web/json_api.h"
+#include "config/scan.h"
 
+#include <string.h>
+
+#define LINK_ORIGIN "http://127.0.0.1:"
+// A browser sends a fragment to nobody.
+#define LINK_FRAGMENT "/#ticket="
 enum { TICKET_BODY_MAX = 256 };
+
+json_t *sign_in_link(uint16_t port, const char *ticket)
+{
+    return json_sprintf(LINK_ORIGIN "%u" LINK_FRAGMENT "%s", port, ticket);
+}
+
+bool sign_in_is_link(const char *url)
+{
+    if (!url || !text_starts_with(url, LINK_ORIGIN)) {
+        return false;
+    }
+    url += strlen(LINK_ORIGIN);
+    url += strspn(url, DIGITS);
+    if (!text_starts_with(url, LINK_FRAGMENT)) {
+        return false;
+    }
+    url += strlen(LINK_FRAGMENT);
+    return url[strspn(url, LETTERS DIGITS)] == '\0';
+}
 
 static const Session *session_of(const HttpSite *site, const HttpRequest *request)
 {

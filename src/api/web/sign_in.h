@@ -12,6 +12,10 @@ extern const HttpRoute session_show_route, session_begin_route, session_end_rout
 
 HttpScheme by_session;
 
+json_t *sign_in_link(uint16_t port, const char *ticket);
+// Whether it has that form and no other.
+bool sign_in_is_link(const char *url);
+
 // What users call the holder of a right, or NULL for none.
 const char *session_role(Right right);
 // Whether the client came in by a session that has since ended.

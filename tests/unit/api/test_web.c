@@ -151,6 +151,18 @@ TEST(a_query_past_its_limit_is_refused)
     buf_free(&target);
 }
 
+TEST(only_a_link_to_the_dashboard_passes_for_one)
+{
+    json_t *link = sign_in_link(8080, "00ff");
+    assert_true(sign_in_is_link(json_string_value(link)));
+    json_decref(link);
+    const char *others[] = {NULL, "C:\\uploads\\x.exe", "http://127.0.0.1:1@example.com/#ticket=a",
+                            "http://127.0.0.1:1/#ticket=a\" --flag"};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        assert_false(sign_in_is_link(others[i]));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +173,7 @@ int main(void)
         cmocka_unit_test(only_a_well_formed_post_from_our_own_page_acts),
         cmocka_unit_test(the_page_comes_with_its_policy),
         cmocka_unit_test(a_query_past_its_limit_is_refused),
+        cmocka_unit_test(only_a_link_to_the_dashboard_passes_for_one),
     };
     fake_steward_open();
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
