@@ -1,6 +1,7 @@
 #include "api/call.h"
 
 #include "api/view.h"
+#include "base/product.h"
 #include "core/target.h"
 
 void call_refuse(Call *call, const char *cause, const char *format, ...)
@@ -9,7 +10,7 @@ void call_refuse(Call *call, const char *cause, const char *format, ...)
     va_start(values, format);
     char *text = text_vformat(format, values);
     va_end(values);
-    json_t *reply = json_pack("{so ss}", "error", view_text(text), "cause", cause);
+    json_t *reply = view_refusal(cause, text);
     free(text);
     call->answer(call, reply);
 }
@@ -59,8 +60,8 @@ static bool check_target(Call *call, const char *target)
     } else {
         call_refuse(
             call, CAUSE_UNKNOWN_TARGET,
-            "there is no program %s. If you have just added it to a file, run: steward reload",
-            target);
+            "there is no program %s. If you have just added it to a file, run: steward reload%s",
+            target, instance_option());
     }
     return false;
 }

@@ -44,8 +44,7 @@ typedef struct {
     // Unless NULL, nothing is applied: this gives the answer. Files that are unusable give no
     // config.
     json_t *(*describe)(const Core *core, const Config *config);
-    uint32_t scale;      // how many processes extent.program is to have, or 0 for no change
-    uint32_t scale_from; // its numprocs in the file
+    uint32_t scale; // how many processes extent.program is to have, or 0 for no change
 } LoadOrder;
 
 // The commands' halves that need the machine. Each must end the call, now or later.

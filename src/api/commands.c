@@ -3,6 +3,7 @@
 #include "api/signal_name.h"
 #include "api/view.h"
 #include "api/xmlrpc/forms.h"
+#include "core/target.h"
 
 const char *api_mode_name(Mode mode)
 {
@@ -59,18 +60,31 @@ static void events(Call *call, const Processes *targets)
     call->backend->list_events(call, view_flag_at(call->request, "follow"));
 }
 
-// `start all` must not set off every nightly job.
-static bool is_sweeping(const Call *call)
+static bool is_singled_out(const Call *call, const Process *process)
 {
     const json_t *targets = json_object_get(call->request, "targets");
     for (size_t i = 0; i < json_array_size(targets); i++) {
         const char *target = json_string_value(json_array_get(targets, i));
-        if (text_equal_nocase(target, "all") || text_ends_with_nocase(target, "*") ||
-            text_ends_with_nocase(target, ":")) {
+        bool is_sweeping = text_equal_nocase(target, "all") || text_ends_with_nocase(target, "*") ||
+                           text_ends_with_nocase(target, ":");
+        if (!is_sweeping && target_matches(target, process->latest)) {
             return true;
         }
     }
-    return view_flag_at(call->request, "keep_schedules");
+    return false;
+}
+
+// `start all` must not set off every nightly job.
+static void run_named_jobs_now(const Call *call, const Processes *targets)
+{
+    Processes named = {0};
+    for (size_t i = 0; i < targets->count; i++) {
+        if (is_singled_out(call, targets->items[i])) {
+            VEC_PUSH(&named, targets->items[i]);
+        }
+    }
+    operation_run_now(&named);
+    VEC_FREE(&named);
 }
 
 static void operate(Call *call, const Processes *targets, Verb verb)
@@ -81,8 +95,8 @@ static void operate(Call *call, const Processes *targets, Verb verb)
             "the service is paused. Continue it first, with net continue or Resume-Service");
         return;
     }
-    if (verb != VERB_STOP && !is_sweeping(call)) {
-        operation_run_now(targets);
+    if (verb != VERB_STOP && !view_flag_at(call->request, "keep_schedules")) {
+        run_named_jobs_now(call, targets);
     }
     bool waits = !view_flag_at(call->request, "no_wait");
     operation_begin(call->core, verb, targets, waits ? call : NULL);
@@ -272,9 +286,7 @@ static void scale(Call *call, const Processes *targets)
         const ProcessConfig *config = targets->items[0]->latest;
         json_object_set_new(call->request, "program", view_text(config->program));
         Extent extent = {.program = view_text_at(call->request, "program"), .keep_existing = true};
-        call->backend->load(call, &(LoadOrder){.extent = extent,
-                                               .scale = (uint32_t)count,
-                                               .scale_from = config->numprocs});
+        call->backend->load(call, &(LoadOrder){.extent = extent, .scale = (uint32_t)count});
     }
 }
 

@@ -10,11 +10,6 @@ typedef struct {
     uint64_t start, end;
 } Span;
 
-static json_t *refusal(const char *cause, const Error *error)
-{
-    return json_pack("{so ss}", "error", view_text(error->text), "cause", cause);
-}
-
 static Span span_of(const LogWindow *window, uint64_t size, const char *file)
 {
     uint64_t start = (uint64_t)window->offset;
@@ -78,17 +73,17 @@ static json_t *read_from(const LogWindowSource *source, LogFile *file, const Log
     Error error;
     LogFileFacts facts;
     if (!source->disk->examine(file, &facts, &error)) {
-        return refusal(CAUSE_FAILED, &error);
+        return view_refusal(CAUSE_FAILED, error.text);
     }
     Span span = span_of(window, facts.size, source->file);
     if (span.end - span.start > LOG_WINDOW_MAX) {
         error_set(&error, "that is %s, and the limit is %s. Read it in parts",
                   size_text(span.end - span.start).text, size_text(LOG_WINDOW_MAX).text);
-        return refusal(CAUSE_BAD_REQUEST, &error);
+        return view_refusal(CAUSE_BAD_REQUEST, error.text);
     }
     Buf bytes = {0};
     if (span.end > span.start && !read_masked(source, file, span, &bytes, &error)) {
-        return refusal(CAUSE_FAILED, &error);
+        return view_refusal(CAUSE_FAILED, error.text);
     }
     size_t length = window->follows ? whole_length(&bytes) : bytes.length;
     uint64_t end = span.start + length;
@@ -106,11 +101,12 @@ json_t *log_window_read(const LogWindowSource *source, const LogWindow *window)
     Error error;
     if (window->length < 0 || (window->offset < 0 && window->length != 0)) {
         error_set(&error, "the length cannot be negative, and is 0 with a negative offset");
-        return refusal(CAUSE_BAD_REQUEST, &error);
+        return view_refusal(CAUSE_BAD_REQUEST, error.text);
     }
     LogFile *file = source->disk->open(source->path, LOG_OPEN_READ, &error);
     if (!file) {
-        return refusal(error.code == LOG_ERROR_MISSING ? CAUSE_NO_FILE : CAUSE_FAILED, &error);
+        return view_refusal(error.code == LOG_ERROR_MISSING ? CAUSE_NO_FILE : CAUSE_FAILED,
+                            error.text);
     }
     json_t *reply = read_from(source, file, window);
     source->disk->close(file);

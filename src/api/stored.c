@@ -126,24 +126,17 @@ void scales_free(Scales *scales)
     VEC_FREE(scales);
 }
 
-static void add_line(Buf *out, json_t *value)
-{
-    char *line = json_dumps(value, JSON_COMPACT | VIEW_PRECISION);
-    buf_format(out, "%s\n", line);
-    free(line);
-    json_decref(value);
-}
-
 void stored_add_run(Buf *out, const char *label, const Run *run)
 {
     json_t *entry = view_run(run);
     json_object_set_new(entry, "label", view_text(label));
-    add_line(out, entry);
+    view_add_line(out, entry);
+    json_decref(entry);
 }
 
 void stored_write_history(Buf *out, const Core *core)
 {
-    add_line(out, json_pack("{si}", "version", STORED_VERSION));
+    buf_format(out, "{\"version\":%d}\n", STORED_VERSION);
     for (size_t i = 0; i < core->processes.count; i++) {
         const Process *process = core->processes.items[i];
         for (size_t j = 0; j < process->history.count; j++) {

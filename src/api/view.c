@@ -21,6 +21,18 @@ json_t *view_seconds(Millis time)
     return time % SECOND == 0 ? json_integer(time / SECOND) : json_real((double)time / SECOND);
 }
 
+json_t *view_refusal(const char *cause, const char *text)
+{
+    return json_pack("{so ss}", "error", view_text(text), "cause", cause);
+}
+
+void view_add_line(Buf *lines, const json_t *value)
+{
+    char *line = json_dumps(value, JSON_COMPACT | VIEW_PRECISION);
+    buf_format(lines, "%s\n", line);
+    free(line);
+}
+
 const char *view_text_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));

@@ -15,6 +15,9 @@
 // Any bytes as a JSON string; NULL is null.
 json_t *view_text(const char *text);
 json_t *view_seconds(Millis time);
+json_t *view_refusal(const char *cause, const char *text);
+// Adds it as one line of text.
+void view_add_line(Buf *lines, const json_t *value);
 
 // A member of an object. What is missing or of another type is NULL or 0.
 const char *view_text_at(const json_t *object, const char *key);

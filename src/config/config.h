@@ -23,6 +23,9 @@ typedef struct {
     uint32_t from; // it applies only while the file's numprocs is this
 } Scale;
 
+// For a scale that has yet to meet the file.
+#define SCALE_FROM_ANY UINT32_MAX
+
 typedef VEC(Scale) Scales;
 
 typedef struct {

@@ -248,7 +248,7 @@ static Shape read_shape(Loader *loader, const Program *program, const Membership
     const Scales *scales = loader->source->scales;
     for (size_t i = 0; scales && i < scales->count; i++) {
         if (text_equal_nocase(scales->items[i].program, program->section->name) &&
-            scales->items[i].from == numprocs) {
+            (scales->items[i].from == numprocs || scales->items[i].from == SCALE_FROM_ANY)) {
             shape.count = scales->items[i].count;
         }
     }

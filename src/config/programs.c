@@ -75,6 +75,12 @@ void loader_list_group(Loader *loader, const char *name, int32_t priority, Proce
 
 void loader_load_group(Loader *loader, const IniSection *section)
 {
+    if (index_find(&loader->groups_by_name, section->name)) {
+        loader_report(loader, PROBLEM_PROGRAM, section->place, section, NULL,
+                      "the group is left out: an earlier one has its name, and case does not tell "
+                      "names apart. Rename one of them");
+        return;
+    }
     GroupConfig config = {0};
     Reader reader = {loader,  section,       PROBLEM_PROGRAM, loader_scope(loader),
                      &config, &loader->arena};

@@ -78,22 +78,30 @@ static json_t *view_findings(const Loads *loads)
     return json_pack("{so so}", "changes", view_diffs(&loads->diffs), "warnings", warnings);
 }
 
+// SCALE_FROM_ANY if it has no such program.
+static uint32_t numprocs_in(const Config *config, const char *program)
+{
+    for (size_t i = 0; i < config->processes.count; i++) {
+        if (text_equal_nocase(config->processes.items[i]->program, program)) {
+            return config->processes.items[i]->numprocs;
+        }
+    }
+    return SCALE_FROM_ANY;
+}
+
 // A scale lapses when its program goes, or the file gives that another numprocs.
 static void keep_scales(Daemon *daemon)
 {
     Loads *loads = daemon->loads;
-    const Config *config = loads->reading.config;
     scales_free(&daemon->scales);
     for (size_t i = 0; i < loads->scales.count; i++) {
         Scale scale = loads->scales.items[i];
         const char *only = loads->current.order.extent.program;
-        bool holds = part_loaded(loads) && !text_equal_nocase(only, scale.program);
-        for (size_t j = 0; !holds && j < config->processes.count; j++) {
-            const ProcessConfig *process = config->processes.items[j];
-            holds = text_equal_nocase(process->program, scale.program) &&
-                    process->numprocs == scale.from && scale.count != scale.from;
-        }
-        if (holds) {
+        uint32_t written = numprocs_in(loads->reading.config, scale.program);
+        scale.from = scale.from == SCALE_FROM_ANY ? written : scale.from;
+        bool is_aside = part_loaded(loads) && !text_equal_nocase(only, scale.program);
+        if (is_aside ||
+            (written != SCALE_FROM_ANY && written == scale.from && written != scale.count)) {
             scale.program = text_copy(scale.program);
             VEC_PUSH(&daemon->scales, scale);
         }
@@ -290,7 +298,7 @@ static void propose_scales(const Daemon *daemon, const LoadOrder *order, Scales 
     if (order->scale) {
         VEC_PUSH(scales, (Scale){.program = text_copy(order->extent.program),
                                  .count = order->scale,
-                                 .from = order->scale_from});
+                                 .from = SCALE_FROM_ANY});
     }
 }
 

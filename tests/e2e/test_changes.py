@@ -60,6 +60,9 @@ def test_a_scale_holds_until_the_file_says_otherwise(machine, steward):
         machine.write(steward.config_file, config(count))
         steward.cli("reload")
         assert len(pids(steward)) == count
+        steward.cli("scale", "w", count + 2)
+        steward.cli("reload")
+        assert len(pids(steward)) == count + 2
 
 
 def test_why_tells_the_story_across_a_kill_and_a_torn_file(machine, steward):

@@ -1,5 +1,6 @@
 """Where Steward goes beyond supervisord, through xmlrpc.client and Steward's own verbs."""
 
+import json
 import shutil
 import subprocess
 
@@ -84,6 +85,8 @@ def test_logs_are_text_without_secrets_and_have_a_limit(machine, steward):
     wait_for(lambda: supervisor.tailProcessStdoutLog("web", 0, 99)[0] == shown)
     assert supervisor.readProcessStdoutLog("web", 6, 2) == "**"
     assert server.request("GET", "/logtail/web", None).readline().decode() == shown
+    tail = server.request("GET", "/api/log?target=web&length=4", None)
+    assert json.load(tail)["text"] == shown[-4:]
     assert "%(SECRET_KEY)s" in supervisor.getAllConfigInfo()[1]["command"]
 
     assert "Read it in parts" in fault_of(supervisor.readProcessStdoutLog, "big", 0, 0)[1]

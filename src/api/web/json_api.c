@@ -33,18 +33,6 @@ static llhttp_status_t status_of(const json_t *reply)
     return json_object_get(reply, "error") ? HTTP_STATUS_CONFLICT : HTTP_STATUS_OK;
 }
 
-static int add_to_buf(const char *bytes, size_t length, void *buf)
-{
-    buf_add(buf, bytes, length);
-    return 0;
-}
-
-static void add_line(Buf *lines, const json_t *value)
-{
-    json_dump_callback(value, add_to_buf, lines, JSON_COMPACT | VIEW_PRECISION);
-    buf_add_char(lines, '\n');
-}
-
 json_t *json_api_body(const HttpExchange *exchange)
 {
     const Buf *body = &http_request(exchange)->body;
@@ -54,7 +42,7 @@ json_t *json_api_body(const HttpExchange *exchange)
 void json_api_reply(HttpExchange *exchange, json_t *reply)
 {
     Buf line = {0};
-    add_line(&line, reply);
+    view_add_line(&line, reply);
     http_reply(exchange, status_of(reply), "application/json", line.data, line.length);
     buf_free(&line);
     json_decref(reply);
@@ -62,7 +50,7 @@ void json_api_reply(HttpExchange *exchange, json_t *reply)
 
 void json_api_refuse(HttpExchange *exchange, const char *cause, const char *text)
 {
-    json_api_reply(exchange, json_pack("{so ss}", "error", view_text(text), "cause", cause));
+    json_api_reply(exchange, view_refusal(cause, text));
 }
 
 static void on_answer(void *exchange, json_t *reply)
@@ -95,10 +83,10 @@ static bool on_events(void *context, json_t *reply)
         http_stream_begin(follower->exchange, "application/x-ndjson");
         const json_t *past = json_object_get(reply, "events");
         for (size_t i = 0; i < json_array_size(past); i++) {
-            add_line(&lines, json_array_get(past, i));
+            view_add_line(&lines, json_array_get(past, i));
         }
     } else if (reply) {
-        add_line(&lines, reply);
+        view_add_line(&lines, reply);
     }
     bool goes_on = !session_has_lapsed(follower->exchange) &&
                    http_stream_send(follower->exchange, lines.data, lines.length);
@@ -142,6 +130,10 @@ static void ask_for_log(HttpExchange *exchange, json_t *request)
         json_decref(request);
         json_api_refuse(exchange, CAUSE_BAD_REQUEST, "offset and length must be whole numbers");
         return;
+    }
+    if (!offset && limit > 0) {
+        distance = limit;
+        limit = 0;
     }
     const char *file = parameter(exchange, "file");
     json_object_update_new(

@@ -56,6 +56,11 @@ TEST(names_must_suit_files)
     config = fake_load(ANY "process_name=same\n[program:a]\n[program:b]\n[group:g]\nprograms=a,b");
     assert_string_equal(fake_labels(config), "g:same");
     assert_holds(fake_problems(config, PROBLEM_PROGRAM), "g:same is left out");
+
+    config =
+        fake_load(ANY "[program:a]\n[program:b]\n[group:G]\nprograms=a\n[group:g]\nprograms=b");
+    assert_string_equal(fake_labels(config), "G:a b");
+    assert_holds(fake_problems(config, PROBLEM_PROGRAM), "[group:g] the group is left out");
 }
 
 TEST(dependencies_name_programs)
