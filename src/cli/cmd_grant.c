@@ -66,7 +66,7 @@ static bool choose_account(Request *request, const char *given, const ServiceInf
         request->account = arena_format(&request->arena, "NT SERVICE\\%s", request->instance.name);
     }
     char *sid = sid_of_logon_name(request->account, error);
-    request->sid = sid ? arena_keep(&request->arena, sid) : NULL;
+    request->sid = arena_keep(&request->arena, sid);
     return sid != NULL;
 }
 

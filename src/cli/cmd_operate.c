@@ -15,7 +15,7 @@ static ExitCode operate(const Args *args, json_t *more)
     return reply ? outcome_print(args, reply) : code;
 }
 
-static ExitCode start_or_stop(const Args *args)
+ExitCode cmd_operate(const Args *args)
 {
     return operate(args, NULL);
 }
@@ -50,7 +50,7 @@ const CliCommand cmd_start = {
     .example = "steward start web",
     .operands_min = 1,
     .operands_max = SIZE_MAX,
-    .run = start_or_stop,
+    .run = cmd_operate,
 };
 
 const CliCommand cmd_stop = {
@@ -61,7 +61,7 @@ const CliCommand cmd_stop = {
     .example = "steward stop all",
     .operands_min = 1,
     .operands_max = SIZE_MAX,
-    .run = start_or_stop,
+    .run = cmd_operate,
 };
 
 const CliCommand cmd_restart = {

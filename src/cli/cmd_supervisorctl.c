@@ -33,13 +33,6 @@ static ExitCode tail(const Args *args)
     return code;
 }
 
-static ExitCode reread(const Args *args)
-{
-    ExitCode code = EXIT_DONE;
-    json_t *reply = client_ask(args, NULL, &code);
-    return reply ? outcome_print(args, reply) : code;
-}
-
 // Several groups' replies are printed as one.
 static ExitCode update(const Args *args)
 {
@@ -159,7 +152,7 @@ const CliCommand cmd_reread = {
     .usage = "",
     .summary = "Show what has changed in the configuration, as reload --dry-run does",
     .example = "steward reread",
-    .run = reread,
+    .run = cmd_operate,
 };
 
 const CliCommand cmd_update = {

@@ -12,5 +12,7 @@ extern const CliCommand cmd_add, cmd_check, cmd_completion, cmd_doctor, cmd_dump
     cmd_uninstall, cmd_why;
 // supervisorctl's verbs.
 extern const CliCommand cmd_clear, cmd_pid, cmd_reread, cmd_signal, cmd_tail, cmd_update;
+// Sends the command as it was typed, and prints the outcome.
+ExitCode cmd_operate(const Args *args);
 
 #endif

@@ -1,10 +1,12 @@
 #include "cli/drop_in.h"
 
 #include "api/view.h"
+#include "base/product.h"
 #include "cli/client.h"
 #include "cli/outcome.h"
 #include "cli/print.h"
 #include "config/executable.h"
+#include "config/ini.h"
 #include "config/writer.h"
 #include "win/file.h"
 #include "win/system.h"
@@ -122,8 +124,8 @@ static bool may_write(DropIn *drop_in, const char *section)
         return !is_configured(drop_in) ||
                error_set(&drop_in->error,
                          "another file already has a program %s. Choose another name, or edit that "
-                         "file and run: steward reload",
-                         drop_in->name);
+                         "file and run: steward reload%s",
+                         drop_in->name, instance_option());
     }
     return text_equal(buf_text(&drop_in->before), section) || args_has(drop_in->args, "replace") ||
            error_set(&drop_in->error,
@@ -159,9 +161,10 @@ bool drop_in_write(DropIn *drop_in, const char *section)
 static bool explain_lack_of_file(DropIn *drop_in, const Config *config)
 {
     if (count_processes(config, drop_in->name) > 0) {
-        return error_set(&drop_in->error,
-                         "%s has no file of its own. Delete its section, then run: steward reload",
-                         drop_in->name);
+        return error_set(
+            &drop_in->error,
+            "%s has no file of its own. Delete its section, then run: steward reload%s",
+            drop_in->name, instance_option());
     }
     Suggestion suggestion = {.typed = drop_in->name};
     for (size_t i = 0; i < config->processes.count; i++) {
@@ -171,24 +174,45 @@ static bool explain_lack_of_file(DropIn *drop_in, const Config *config)
     return suggestion.best && error_advise(&drop_in->error, "Did you mean %s?", suggestion.best);
 }
 
-// A file that someone has added other programs to is theirs to edit.
-static bool check_removed(DropIn *drop_in, const Config *before)
+static bool refuse_as_shared(DropIn *drop_in)
 {
-    Config *after = client_load_config(&drop_in->instance);
-    bool ok =
-        after->processes.count == before->processes.count - count_processes(before, drop_in->name);
-    config_free(after);
-    return ok || error_set(&drop_in->error,
-                           "%s is not simply the file of %s. Edit it, then run: steward reload",
-                           drop_in->path, drop_in->name);
+    return error_set(&drop_in->error,
+                     "%s is not simply the file of %s. Edit it, then run: steward reload%s",
+                     drop_in->path, drop_in->name, instance_option());
+}
+
+// A file that holds anything but the program's section is its author's to edit.
+static bool check_sections(DropIn *drop_in)
+{
+    Buf text = {0};
+    Ini ini = {0};
+    bool ok = file_read_text(drop_in->path, CONFIG_FILE_SIZE_MAX, &text, &drop_in->error);
+    if (ok) {
+        ini_parse(&ini, drop_in->path, &text);
+        const IniSection *only = ini.sections.count == 1 ? ini.sections.items[0] : NULL;
+        ok = (only && text_equal_nocase(only->name, drop_in->name) &&
+              !text_equal_nocase(only->kind, "group")) ||
+             refuse_as_shared(drop_in);
+    }
+    ini_free(&ini);
+    buf_free(&text);
+    return ok;
+}
+
+// Another file may have a part of its section.
+static bool check_removed(DropIn *drop_in)
+{
+    return !is_configured(drop_in) || refuse_as_shared(drop_in);
 }
 
 bool drop_in_delete(DropIn *drop_in)
 {
-    Config *before = client_load_config(&drop_in->instance);
-    drop_in->is_changed = drop_in->existed ? file_delete(drop_in->path, &drop_in->error)
-                                           : explain_lack_of_file(drop_in, before);
-    bool ok = drop_in->is_changed && (check_removed(drop_in, before) || drop_in_undo(drop_in));
-    config_free(before);
-    return ok;
+    if (!drop_in->existed) {
+        Config *config = client_load_config(&drop_in->instance);
+        explain_lack_of_file(drop_in, config);
+        config_free(config);
+        return false;
+    }
+    drop_in->is_changed = check_sections(drop_in) && file_delete(drop_in->path, &drop_in->error);
+    return drop_in->is_changed && (check_removed(drop_in) || drop_in_undo(drop_in));
 }

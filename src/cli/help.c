@@ -78,7 +78,7 @@ ExitCode help_or_run(const CliCommand *const *commands, const Names *words, Help
     ExitCode code = EXIT_DONE;
     if (!args_parse(&args, commands, words, &error)) {
         code = print_failure(&args, EXIT_USAGE, &error);
-    } else if (!args.command && args_has(&args, "version")) {
+    } else if (args_has(&args, "version")) {
         print_version(&args);
     } else if (!args.command) {
         overview(commands);

@@ -29,6 +29,18 @@ static bool check_value(const char *key, const char *value, Error *error)
            error_set(error, "--set %s: ; or # would begin a comment. Use quotes", key);
 }
 
+// In quotes where the current folder's name would begin a comment.
+static void add_path_from_here(Buf *text, const char *path)
+{
+    char *here = system_absolute_path(*path == '\\' ? "\\" : ".");
+    const char *quote = strpbrk(here, ";#") ? "\"" : "";
+    buf_add_text(text, quote);
+    config_add_escaped(text, here);
+    buf_format(text, "%s%s%s", text_ends_with_nocase(here, "\\") ? "" : "\\",
+               path + (*path == '\\'), quote);
+    free(here);
+}
+
 static void set_key(Variables *keys, const char *key, const char *value)
 {
     Buf text = {0};
@@ -37,13 +49,10 @@ static void set_key(Variables *keys, const char *key, const char *value)
         buf_format(&text, "%s\r\n    ", earlier);
     }
     if (is_relative_path(key, value)) {
-        char *here = system_absolute_path(*value == '\\' ? "\\" : ".");
-        config_add_escaped(&text, here);
-        buf_add_text(&text, text_ends_with_nocase(here, "\\") ? "" : "\\");
-        value += *value == '\\';
-        free(here);
+        add_path_from_here(&text, value);
+    } else {
+        buf_add_text(&text, value);
     }
-    buf_add_text(&text, value);
     variables_set(keys, key, buf_text(&text));
     buf_free(&text);
 }

@@ -47,11 +47,17 @@ def test_what_this_machine_lacks_is_an_error_and_every_process_is_listed(machine
         [program:f]
         autostart = perhaps
         [program:fine]
+        user = LocalSystem
+        [inet_http_server]
+        port = 127.0.0.1:9001
+        metrics_token = %(SECRET_METRICS)s
         """, expect=1)
     assert [process["name"] for process in found["processes"]] == [*"abcdef", "fine"]
     assert found["processes"][0]["argv"] == ["absent", "--flag"]
     assert found["processes"][-1]["resolved"]["application"] == machine.win(PUPPET_EXE)
-    expected = [":16: [program:f] autostart", ":4: [program:a] command: cannot find the executable",
+    expected = [":16: [program:f] autostart",
+                "[inet_http_server] metrics_token: the secret METRICS is not stored",
+                ":4: [program:a] command: cannot find the executable",
                 ":6: [program:b] directory: the folder", ":8: [program:c] env_file: the file",
                 ":10: [program:d] user: cannot find the account", ":13: [program:e] on_failure",
                 ":14: [program:e] notify_url: the secret HOOK is not stored"]

@@ -20,6 +20,7 @@ def test_every_command_has_help_with_an_example_and_is_in_the_reference(machine)
                          machine.run(STEWARD_EXE, command, "-h").text)
         assert re.search(f"`(steward )?{command}", reference)
     assert re.fullmatch(r"steward \d+\.\d+\.\d+\n", machine.run(STEWARD_EXE, "--version").text)
+    assert machine.run(STEWARD_EXE, "status", "--version").out.startswith("steward ")
 
 
 @pytest.mark.parametrize("words, hint", [
@@ -128,8 +129,9 @@ def test_add_records_what_was_typed(machine, steward):
     folder.mkdir()
     steward.run()
     steward.cli("add", "a", "--set", "startsecs=0", "--set", "environment=A=1", "--set",
-                "environment=B=C:\\x y", "--", PUPPET_EXE, "dump-to", "dump", "stay", "--", *words,
-                cwd=folder)
+                "environment=B=C:\\x y", "--set", "stdout_logfile=out.log", "--",
+                PUPPET_EXE, "dump-to", "dump", "stay", "--", *words, cwd=folder)
+    wait_for((folder / "out.log").exists)
     seen = json.loads(wait_for(lambda: lines_of(folder / "dump"))[0])
     assert seen["argv"][5:] == words
     assert (seen["env"]["A"], seen["env"]["B"]) == ("1", "C:\\x y")
@@ -159,8 +161,12 @@ def test_add_and_remove_lose_nothing(machine, steward):
     assert "no file of its own" in steward.cli("remove", "main", expect=1).err
     assert "Did you mean main?" in steward.cli("remove", "mian", expect=1).err
     steward.cli("remove", "b")
-    file.write_bytes(written + b"[program:mine]\ncommand=cmd\n")
-    assert "Edit it" in steward.cli("remove", "a", expect=1).err
+    for content in (written + b"[program:mine]\ncommand=cmd\n", b"[steward]\n",
+                    written + b"[program:main]\npriority=1\n"):
+        file.write_bytes(content)
+        assert steward.cli("remove", "a", expect=1).err.rstrip().endswith(
+            f"Edit it, then run: steward reload --instance {steward.instance}")
+        assert file.read_bytes() == content
     file.write_bytes(written)
     steward.cli("remove", "a")
     assert not machine.is_alive(pid)

@@ -103,7 +103,7 @@ static void check_user(Checker *checker, const ProcessConfig *process)
     if (!outcome) {
         outcome = arena_alloc(&checker->arena, 1, sizeof *outcome);
         index_add(&checker->accounts, process->user, outcome);
-        free(sid_of_account(process->user, outcome));
+        free(sid_of_logon_name(process->user, outcome));
     }
     if (outcome->text[0]) {
         report(checker, process, "user", outcome);
@@ -213,6 +213,20 @@ static void learn_secrets(Checker *checker, const Instance *instance)
     texts_free(&names);
 }
 
+static void check_http_secret(Checker *checker, const char *key, const char *text)
+{
+    if (!text || !checker->knows_secrets) {
+        return;
+    }
+    Error error;
+    char *revealed = secret_reveal(text, &checker->secrets, &error);
+    if (!revealed) {
+        error_wrap(&error, "[inet_http_server] %s", key);
+        json_array_append_new(checker->errors, view_text(error.text));
+    }
+    free(revealed);
+}
+
 static void add_access_warnings(json_t *warnings, const Instance *instance, const Config *config)
 {
     Texts findings = {0};
@@ -266,6 +280,8 @@ json_t *findings_collect(const Instance *instance, const Config *config, const V
                                                                    : checker.errors,
                               json_string(problem->text));
     }
+    check_http_secret(&checker, "password", config->settings.http.password);
+    check_http_secret(&checker, "metrics_token", config->settings.http.metrics_token);
     add_access_warnings(checker.warnings, instance, config);
     json_t *processes = json_array();
     for (size_t i = 0; i < config->processes.count; i++) {

@@ -22,7 +22,7 @@ enum { NSSM_DEFAULT_WAIT = 1500, RIGHT_READ_DATA = 0x1 };
 
 static const char *keep(Facts *facts, char *text)
 {
-    return text ? arena_keep(&facts->service.arena, text) : NULL;
+    return arena_keep(&facts->service.arena, text);
 }
 
 // Windows adds the extension if there is none.

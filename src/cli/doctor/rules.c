@@ -1,7 +1,8 @@
 #include "cli/doctor/rules.h"
 
 #include "base/buf.h"
-#include "win/instance.h"
+#include "base/product.h"
+#include "config/import/render.h"
 #include "win/service/account.h"
 #include "win/service/control.h"
 
@@ -90,6 +91,18 @@ static void check_account(const Audit *audit)
     }
 }
 
+// Command Prompt takes \" for a quote like any other, and so sees some quoted text as bare.
+static const char *shield_from_cmd(const Audit *audit, const char *text)
+{
+    Buf shielded = {0};
+    for (bool in_quotes = false; *text; text++) {
+        in_quotes ^= *text == '"';
+        buf_add_text(&shielded, !in_quotes && strchr("^&|<>", *text) ? "^" : "");
+        buf_add_char(&shielded, *text);
+    }
+    return arena_keep(&audit->diagnosis->arena, buf_take(&shielded));
+}
+
 static void check_quotes(const Audit *audit)
 {
     const Facts *facts = audit->facts;
@@ -112,7 +125,7 @@ static void check_quotes(const Audit *audit)
     find(audit, RISK_HIGH, "unquoted-path",
          SAY(audit, "its path has a space and no quotes, so Windows tries %.*s.exe first",
              (int)(space - facts->exe), facts->exe),
-         change(audit, "", "config", fixed.data));
+         change(audit, "", "config", shield_from_cmd(audit, fixed.data)));
     buf_free(&fixed);
 }
 
@@ -214,8 +227,9 @@ static void check_stopping(const Audit *audit)
 {
     const Facts *facts = audit->facts;
     const ServiceStatus *status = &facts->service.status;
-    const char *fix = SAY(audit, "steward add \"%s\" -- \"%s\"%s%s", facts->name, facts->exe,
-                          *facts->arguments ? " " : "", facts->arguments);
+    const char *name = arena_keep(&audit->diagnosis->arena, import_clean_name(facts->name));
+    const char *fix = SAY(audit, "steward add \"%s\" -- \"%s\"%s%s", name, facts->exe,
+                          *facts->arguments ? " " : "", shield_from_cmd(audit, facts->arguments));
     if (facts->host == HOST_NSSM) {
         check_nssm_stopping(audit);
     } else if (status->state != SVC_RUNNING) {
@@ -241,6 +255,18 @@ static void check_description(const Audit *audit)
     }
 }
 
+static const char *source_registration(const Audit *audit, const char *source)
+{
+    Buf command = {0};
+    buf_add_text(&command, "powershell.exe \"New-EventLog -LogName Application -Source '");
+    for (; *source; source++) {
+        buf_add_text(&command, *source == '\'' ? "'" : "");
+        buf_add_char(&command, *source);
+    }
+    buf_add_text(&command, "'\"");
+    return arena_keep(&audit->diagnosis->arena, buf_take(&command));
+}
+
 static void check_event_source(const Audit *audit)
 {
     const Facts *facts = audit->facts;
@@ -252,7 +278,7 @@ static void check_event_source(const Audit *audit)
     if (facts->host == HOST_STEWARD) {
         fix = reinstall(audit, "");
     } else if (facts->host != HOST_NSSM) {
-        fix = SAY(audit, "powershell.exe New-EventLog -LogName Application -Source '%s'", source);
+        fix = source_registration(audit, source);
     }
     if (facts->lacks_event_source) {
         find(audit, RISK_LOW, "event-source",
@@ -312,9 +338,7 @@ static void check_steward(const Audit *audit)
 void rules_apply(const Facts *facts, Diagnosis *diagnosis)
 {
     Audit audit = {facts, &facts->service.settings, .diagnosis = diagnosis};
-    audit.instance = text_equal_nocase(facts->name, INSTANCE_DEFAULT_NAME)
-                         ? ""
-                         : SAY(&audit, " --instance %s", facts->name);
+    audit.instance = SAY(&audit, "%s", instance_option_for(facts->name).text);
     audit.account = service_account_parse(audit.settings->account, facts->name, &diagnosis->arena);
     if (is_known(&audit, PART_BASICS, "configuration", "its start type, account and path")) {
         check_quotes(&audit);

@@ -161,14 +161,14 @@ static bool register_source(Step *step, Error *error)
                                  error);
 }
 
-static bool remove_source(Step *step, Error *error)
+bool step_remove_event_source(Step *step, Error *error)
 {
     return event_source_remove(step_value(step, "source"), error);
 }
 
 bool plan_event_source(Plan *plan, const char *source, const char *message_file, Error *error)
 {
-    static const Action action = {register_source, remove_source};
+    static const Action action = {register_source, step_remove_event_source};
     char *present = NULL;
     bool ok = event_source_find(source, &present, error);
     if (present && !text_equal_nocase(present, message_file)) {

@@ -18,5 +18,7 @@ void plan_binary(Plan *plan, const char *path, const Buf *contents, const char *
 // A file that exists is left as it is.
 void plan_first_draft(Plan *plan, const char *path, const char *text);
 bool plan_event_source(Plan *plan, const char *source, const char *message_file, Error *error);
+// Removes the one that the step's `source` names.
+bool step_remove_event_source(Step *step, Error *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "cli/install/uninstallation.h"
 
+#include "cli/install/file_steps.h"
 #include "cli/install/running.h"
 #include "cli/print.h"
 #include "win/file.h"
@@ -11,11 +12,6 @@
 static bool delete_service(Step *step, Error *error)
 {
     return service_delete(step_value(step, "name"), error);
-}
-
-static bool remove_event_source(Step *step, Error *error)
-{
-    return event_source_remove(step_value(step, "source"), error);
 }
 
 static bool remove_binary(Step *step, Error *error)
@@ -54,7 +50,7 @@ static void plan_service_removal(Plan *plan, const Deployment *deployment, Servi
 
 static bool plan_source_removal(Plan *plan, const char *name, const Layout *layout, Error *error)
 {
-    static const Action action = {remove_event_source};
+    static const Action action = {step_remove_event_source};
     char *message_file = NULL;
     bool ok = event_source_find(name, &message_file, error);
     plan_add(plan, text_equal_nocase(message_file, layout->message_file),

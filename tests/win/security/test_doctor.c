@@ -136,6 +136,10 @@ TEST(an_unquoted_path_is_quoted_with_its_arguments_intact)
                       "high unquoted-path: sc.exe config \"shop\" binPath= \"\\\"C:\\My "
                       "Shop\\a.exe.d\\Shop.EXE\\\" -c \\\"D:\\a b\\\" D:\\\\\"");
     facts = sound(HOST_ITSELF);
+    set_image(&facts, "C:\\My Shop\\AT&T\\a.exe x&y");
+    assert_owned_text(diagnose(&facts), "high unquoted-path: sc.exe config \"shop\" binPath= "
+                                        "\"\\\"C:\\My Shop\\AT^&T\\a.exe\\\" x&y\"");
+    facts = sound(HOST_ITSELF);
     set_image(&facts, "C:\\shop\\shop.exe --with spaces");
     assert_owned_text(diagnose(&facts), "");
 }
