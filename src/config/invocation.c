@@ -81,12 +81,12 @@ static bool check_secrets_for_cmd(const char *text, const Variables *secrets, Er
     return ok;
 }
 
-// `quote` is the character before it in the code.
-static bool stays_data(const char *value, char quote)
+static bool stays_data(const char *value, const Buf *code_before)
 {
-    return quote == '\''
-               ? !strpbrk(value, "'\"\r\n")
-               : !strpbrk(value, "$`;,&|<>(){}'\" \t\r\n") && !scan_is_one_of(*value, "@#");
+    if (code_before->length > 0 && code_before->data[code_before->length - 1] == '\'') {
+        return !strpbrk(value, "'\"\r\n");
+    }
+    return !strpbrk(value, "$`;,&|<>(){}'\" \t\r\n") && !scan_is_one_of(*value, "@#");
 }
 
 // An interpreter that stumbles over a part of a secret prints it, and no mask knows that part.
@@ -100,8 +100,7 @@ static bool check_secrets_in_code(const Invocation *invocation, const Variables 
         Buf before = {0};
         for (char *name = NULL; ok && (name = secret_next_mark(&text, &before)); free(name)) {
             const char *value = variables_get(secrets, name);
-            ok = !value ||
-                 stays_data(value, before.length ? before.data[before.length - 1] : ' ') ||
+            ok = !value || stays_data(value, &before) ||
                  error_set(error,
                            "the secret %s holds a character that %s would read as code. Pass it "
                            "through environment",
