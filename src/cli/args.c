@@ -162,7 +162,8 @@ bool args_parse(Args *args, const CliCommand *const *commands, const Names *word
         return error_wrap(error, "--instance");
     }
     instance_option_set(ok ? args->instance : product.command);
-    return ok && (args->help || !args->command || check_operands(args, error));
+    return ok && (args->help || args_has(args, "version") || !args->command ||
+                  check_operands(args, error));
 }
 
 void args_free(Args *args)

@@ -30,14 +30,15 @@ static bool check_value(const char *key, const char *value, Error *error)
 }
 
 // In quotes where the current folder's name would begin a comment.
-static void add_path_from_here(Buf *text, const char *path)
+static void add_path_from_here(Buf *text, const char *key, const char *path)
 {
     char *here = system_absolute_path(*path == '\\' ? "\\" : ".");
-    const char *quote = strpbrk(here, ";#") ? "\"" : "";
-    buf_add_text(text, quote);
-    config_add_escaped(text, here);
-    buf_format(text, "%s%s%s", text_ends_with_nocase(here, "\\") ? "" : "\\",
-               path + (*path == '\\'), quote);
+    Buf whole = {0};
+    config_add_escaped(&whole, here);
+    buf_format(&whole, "%s%s", text_ends_with_nocase(here, "\\") ? "" : "\\",
+               path + (*path == '\\'));
+    buf_format(text, ini_keeps_whole(key, whole.data) ? "%s" : "\"%s\"", whole.data);
+    buf_free(&whole);
     free(here);
 }
 
@@ -49,7 +50,7 @@ static void set_key(Variables *keys, const char *key, const char *value)
         buf_format(&text, "%s\r\n    ", earlier);
     }
     if (is_relative_path(key, value)) {
-        add_path_from_here(&text, value);
+        add_path_from_here(&text, key, value);
     } else {
         buf_add_text(&text, value);
     }

@@ -19,7 +19,7 @@ char *file_mark_replace(char *text, const char *file)
 
 static bool check_for_interpreter(const Words *words, const char *executable, Error *error)
 {
-    WordRange code = interpreter_code(executable, words);
+    Code code = interpreter_code(executable, words);
     for (size_t i = code.first; i < code.end; i++) {
         if (strstr(words->items[i].value, FILE_MARK)) {
             return error_set(error,

@@ -6,79 +6,103 @@
 
 #include <string.h>
 
+// One that takes its code as the value of an option.
+typedef struct {
+    const char *name;
+    const char *code_options, *other_options; // the letters of those with a value
+    bool is_shell;
+} Interpreter;
+
+static const Interpreter interpreters[] = {
+    {"bash.exe", "c", "oO", true}, {"sh.exe", "c", "oO", true}, {"python.exe", "c", "WX"},
+    {"python3.exe", "c", "WX"},    {"py.exe", "c", "WX"},       {"node.exe", "ep", "rC"},
+    {"php.exe", "r", "cd"},
+};
+
 static bool abbreviates(const char *word, const char *option)
 {
     return *word && text_starts_with_nocase(option, word);
 }
 
-static bool powershell_option_takes_value(const char *name)
+static bool powershell_option_takes(const char *name, const char *next)
 {
     static const char *const switches[] = {"sta", "mta", "login", "interactive", NULL};
-    return !text_starts_with_nocase(name, "no") && !scan_is_among(name, switches);
+    return !text_starts_with_nocase(name, "no") && !scan_is_among(name, switches) && *next != '-';
 }
 
 // Its own options end at -File, at -Command, or at the first word that is none. pwsh takes that
 // word for a file, and Windows PowerShell for a command.
-static WordRange powershell_code(const Words *words, bool is_pwsh)
+static Code powershell_code(const Words *words, bool is_pwsh)
 {
     for (size_t i = 1; i < words->count; i++) {
         const char *word = words->items[i].value;
         const char *name = word + strspn(word, "-/");
         if (name == word) {
-            return is_pwsh ? (WordRange){0} : (WordRange){i, words->count};
+            return is_pwsh ? (Code){0} : (Code){i, words->count, true};
         }
         if (abbreviates(name, "File")) {
             break;
         }
         if (abbreviates(name, "CommandWithArgs") || text_equal_nocase(name, "cwa")) {
-            return (WordRange){i + 1, words->count};
+            return (Code){i + 1, words->count, true};
         }
-        i += powershell_option_takes_value(name);
+        i += i + 1 < words->count && powershell_option_takes(name, words->items[i + 1].value);
     }
-    return (WordRange){0};
+    return (Code){0};
 }
 
-// Without --exec it hands its arguments to a shell. Each option before that has a value.
-static WordRange wsl_code(const Words *words)
+// Without --exec it hands its arguments to a shell.
+static Code wsl_code(const Words *words)
 {
-    for (size_t i = 1; i < words->count && words->items[i].value[0] == '-'; i += 2) {
+    for (size_t i = 1; i < words->count && scan_is_one_of(*words->items[i].value, "-~"); i++) {
         const char *word = words->items[i].value;
         if (text_equal(word, "-e") || text_equal(word, "--exec")) {
-            return (WordRange){0};
+            return (Code){0};
         }
+        i += *word == '-' && !text_equal(word, "--system");
     }
-    return (WordRange){1, words->count};
+    return (Code){1, words->count, true};
 }
 
-// The word after an option such as -c or -lc, unless that comes after a script and so is its own.
-static WordRange inline_code(const Words *words, const char *letters)
+static bool ends_with_one_of(const char *option, const char *letters)
 {
-    for (size_t i = 1; i + 1 < words->count && words->items[i].value[0] == '-'; i++) {
-        const char *option = words->items[i].value;
-        bool is_short = option[1] != '-' && scan_is_one_of(option[strlen(option) - 1], letters);
-        if (is_short || text_equal(option, "--eval")) {
-            return (WordRange){i + 1, i + 2};
-        }
-    }
-    return (WordRange){0};
+    return option[1] != '-' && scan_is_one_of(option[strlen(option) - 1], letters);
 }
 
-WordRange interpreter_code(const char *executable, const Words *words)
+// Options that come after a script are the script's own.
+static Code inline_code(const Interpreter *interpreter, const Words *words)
 {
-    static const struct {
-        const char *name, *letters;
-    } interpreters[] = {
-        {"bash.exe", "c"}, {"sh.exe", "c"},    {"python.exe", "c"}, {"python3.exe", "c"},
-        {"py.exe", "c"},   {"node.exe", "ep"}, {"php.exe", "r"},
-    };
+    static const char *const long_code_options[] = {"--eval", "--print", NULL};
+    static const char *const long_other_options[] = {"--require", "--import", NULL};
+    bool code_follows = false;
+    for (size_t i = 1; i < words->count; i++) {
+        const char *word = words->items[i].value;
+        if (text_starts_with(word, "--eval=") || (code_follows && *word != '-')) {
+            return (Code){i, i + 1, interpreter->is_shell};
+        }
+        if (*word != '-') {
+            break;
+        }
+        // A shell's -c may stand anywhere among its letters.
+        code_follows |= ends_with_one_of(word, interpreter->code_options) ||
+                        scan_is_among(word, long_code_options) ||
+                        (interpreter->is_shell && word[1] != '-' && strchr(word, 'c'));
+        i += ends_with_one_of(word, interpreter->other_options) ||
+             scan_is_among(word, long_other_options);
+    }
+    return (Code){0};
+}
+
+Code interpreter_code(const char *executable, const Words *words)
+{
     const char *name = path_name(executable);
     if (executable_is_powershell(executable)) {
         return powershell_code(words, text_equal_nocase(name, "pwsh.exe"));
     }
     for (size_t i = 0; i < COUNT_OF(interpreters); i++) {
         if (text_equal_nocase(name, interpreters[i].name)) {
-            return inline_code(words, interpreters[i].letters);
+            return inline_code(&interpreters[i], words);
         }
     }
-    return text_equal_nocase(name, "wsl.exe") ? wsl_code(words) : (WordRange){0};
+    return text_equal_nocase(name, "wsl.exe") ? wsl_code(words) : (Code){0};
 }

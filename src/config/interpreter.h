@@ -8,9 +8,10 @@
 
 typedef struct {
     size_t first, end;
-} WordRange;
+    bool is_for_shell;
+} Code;
 
 // Empty if there are none, or the executable is no interpreter that we know.
-WordRange interpreter_code(const char *executable, const Words *words);
+Code interpreter_code(const char *executable, const Words *words);
 
 #endif

@@ -81,34 +81,61 @@ static bool check_secrets_for_cmd(const char *text, const Variables *secrets, Er
     return ok;
 }
 
-static bool stays_data(const char *value, const Buf *code_before)
+// Returns the quote that is open after the code, or 0. `quote` is the one that was before it.
+static int open_quote(int quote, const char *code)
 {
-    if (code_before->length > 0 && code_before->data[code_before->length - 1] == '\'') {
-        return !strpbrk(value, "'\"\r\n");
+    for (; *code; code++) {
+        if (*code == quote) {
+            quote = 0;
+        } else if (!quote && scan_is_one_of(*code, "'\"")) {
+            quote = (unsigned char)*code;
+        }
+    }
+    return quote;
+}
+
+static bool stays_data(const char *value, int quote)
+{
+    if (quote) {
+        return !strpbrk(value, quote == '"' ? "\"$`" : "'");
     }
     return !strpbrk(value, "$`;,&|<>(){}'\" \t\r\n") && !scan_is_one_of(*value, "@#");
 }
 
-// An interpreter that stumbles over a part of a secret prints it, and no mask knows that part.
-static bool check_secrets_in_code(const Invocation *invocation, const Variables *secrets,
-                                  Error *error)
+// Returns the name of the word's first secret that would not stay data, or NULL.
+static char *find_secret_as_code(const char *word, const Variables *secrets, int *quote)
 {
-    WordRange code = interpreter_code(invocation->file, invocation->words);
-    bool ok = true;
-    for (size_t i = code.first; ok && i < code.end; i++) {
-        const char *text = invocation->words->items[i].value;
+    for (;;) {
         Buf before = {0};
-        for (char *name = NULL; ok && (name = secret_next_mark(&text, &before)); free(name)) {
-            const char *value = variables_get(secrets, name);
-            ok = !value || stays_data(value, &before) ||
-                 error_set(error,
-                           "the secret %s holds a character that %s would read as code. Pass it "
-                           "through environment",
-                           name, path_name(invocation->file));
-        }
+        char *name = secret_next_mark(&word, &before);
+        *quote = open_quote(*quote, buf_text(&before));
         buf_free(&before);
+        const char *value = name ? variables_get(secrets, name) : NULL;
+        if (!name || (value && !stays_data(value, *quote))) {
+            return name;
+        }
+        free(name);
     }
-    return ok;
+}
+
+// A shell that stumbles over a part of a secret prints it, and no mask knows that part.
+static bool check_secrets_for_shell(const Invocation *invocation, const Variables *secrets,
+                                    Error *error)
+{
+    Code code = interpreter_code(invocation->file, invocation->words);
+    int quote = 0;
+    for (size_t i = code.first; code.is_for_shell && i < code.end; i++) {
+        char *name = find_secret_as_code(invocation->words->items[i].value, secrets, &quote);
+        if (name) {
+            error_set(error,
+                      "the secret %s holds a character that %s would read as code. Pass it "
+                      "through environment",
+                      name, path_name(invocation->file));
+            free(name);
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool add_argument(Buf *out, const char *file, const Word *word, const Variables *secrets,
@@ -180,7 +207,7 @@ char *invocation_line(const Invocation *invocation, const Variables *secrets, Er
 {
     Buf line = {0};
     add_start(&line, invocation);
-    bool ok = !secrets || check_secrets_in_code(invocation, secrets, error);
+    bool ok = !secrets || check_secrets_for_shell(invocation, secrets, error);
     for (size_t i = 1; ok && i < invocation->words->count; i++) {
         ok = add_argument(&line, invocation->file, &invocation->words->items[i], secrets, error);
     }

@@ -54,7 +54,7 @@ static char *escape_credential(const char *value)
 {
     Buf escaped = {0};
     for (; *value; value++) {
-        buf_format(&escaped, strchr("%/?#@", *value) ? "%%%02X" : "%c", *value);
+        buf_format(&escaped, strchr("/?#@", *value) ? "%%%02X" : "%c", *value);
     }
     return buf_take(&escaped);
 }

@@ -166,6 +166,9 @@ def test_install_accepts_no_file_that_the_service_would_refuse(machine, strict, 
     as_ada = strict.acting_as(*sids)
     config = machine.write(folder / "steward.conf", "[steward]")
     strict.set_acl(config, f"O:{sids[0]}D:")
+    # As another instance leaves it: it lacks only this one's entry.
+    strict.service_home.parent.mkdir(exist_ok=True)
+    strict.set_acl(strict.service_home.parent, ADMINISTRATORS_ONLY + "(A;;0x120080;;;S-1-5-11)")
     refusal = strict.cli("install", "--no-start", "-c", config, env=as_ada, expect=2).err
     assert "CORP\\ada can change" in refusal and "--protect" in refusal
     strict.cli("grant", "--protect", config, env=as_ada)

@@ -20,7 +20,7 @@ def test_every_command_has_help_with_an_example_and_is_in_the_reference(machine)
                          machine.run(STEWARD_EXE, command, "-h").text)
         assert re.search(f"`(steward )?{command}", reference)
     assert re.fullmatch(r"steward \d+\.\d+\.\d+\n", machine.run(STEWARD_EXE, "--version").text)
-    assert machine.run(STEWARD_EXE, "status", "--version").out.startswith("steward ")
+    assert machine.run(STEWARD_EXE, "stop", "--version").out.startswith("steward ")
 
 
 @pytest.mark.parametrize("words, hint", [

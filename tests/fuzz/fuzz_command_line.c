@@ -8,7 +8,7 @@ static void find_code(const Words *words)
 {
     static const char *const interpreters[] = {"powershell.exe", "pwsh.exe", "wsl.exe", "sh.exe"};
     for (size_t i = 0; i < COUNT_OF(interpreters); i++) {
-        WordRange code = interpreter_code(interpreters[i], words);
+        Code code = interpreter_code(interpreters[i], words);
         require(code.first <= code.end && code.end <= words->count);
     }
 }

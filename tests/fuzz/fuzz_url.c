@@ -13,7 +13,8 @@ static void use_as_password(const char *secret)
     char *text = url_reveal("http://u:\xFFP\xFF@h/", &secrets, &(Error){0});
     Url url;
     if (url_parse(text, &url)) {
-        require(text_equal(url.host, "h") && text_equal(url.credentials + strlen("u:"), secret));
+        require(text_equal(url.host, "h"));
+        require(strchr(secret, '%') || text_equal(url.credentials + strlen("u:"), secret));
     } else {
         require(strpbrk(secret, "\r\n") != NULL);
     }

@@ -8,6 +8,7 @@
 
 typedef struct {
     ProtectedFolder before, wanted;
+    bool is_too_open;
 } FolderChange;
 
 static bool create_folder(Step *step, Error *error)
@@ -41,7 +42,8 @@ bool plan_protects_a_folder(const Plan *plan)
     bool found = false;
     for (size_t i = 0; !found && i < plan->steps.count; i++) {
         const Step *step = &plan->steps.items[i];
-        found = step->action == &protection && step->state == STEP_PLANNED;
+        found = step->action == &protection && step->state == STEP_PLANNED &&
+                ((const FolderChange *)step->subject)->is_too_open;
     }
     return found;
 }
@@ -54,6 +56,7 @@ bool plan_folder(Plan *plan, const ProtectedFolder *folder, Error *error)
     FolderChange *change = arena_alloc(&plan->arena, 1, sizeof *change);
     change->before = (ProtectedFolder){folder->path, arena_keep(&plan->arena, survey.sddl)};
     change->wanted = (ProtectedFolder){folder->path, arena_keep(&plan->arena, survey.wanted_sddl)};
+    change->is_too_open = survey.is_too_open;
     bool exists = survey.sddl != NULL;
     plan_add(plan, survey.wanted_sddl != NULL,
              (Step){

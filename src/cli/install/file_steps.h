@@ -9,7 +9,7 @@
 #include "win/service/folder.h"
 
 bool plan_folder(Plan *plan, const ProtectedFolder *folder, Error *error);
-// Whether a folder that exists is to get other permissions.
+// Whether a folder that exists is to lose permissions.
 bool plan_protects_a_folder(const Plan *plan);
 // Whether the file holds anything but `contents`, or is missing.
 bool binary_differs(const char *path, const Buf *contents);

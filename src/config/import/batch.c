@@ -62,17 +62,16 @@ static const char *expand_variable(Script *script, const char *at, Buf *out)
     return is_set ? end + 1 : NULL;
 }
 
-// `at` follows the percent signs. It is one from its `for` until the blocks have closed.
+// `at` follows the percent signs. In a loop any letter counts, since `for /f` adds its own.
 static bool is_loop_variable(Script *script, const char *at)
 {
     if (!scan_is_one_of(*at, LETTERS)) {
         return *at == '~';
     }
     const char *next = at + 1 + strspn(at + 1, BLANKS);
-    bool *is_declared = &script->loop_variables[(unsigned char)*at];
-    *is_declared |= next > at + 1 && text_starts_with_nocase(next, "in") &&
-                    next[2 + strspn(next + 2, BLANKS)] == '(';
-    return *is_declared;
+    script->is_in_loop |= next > at + 1 && text_starts_with_nocase(next, "in") &&
+                          next[2 + strspn(next + 2, BLANKS)] == '(';
+    return script->is_in_loop;
 }
 
 static const char *expand_one(Script *script, const char *at, Buf *out)
@@ -298,9 +297,7 @@ void batch_read(Script *script, const char *text)
     while (*text) {
         Buf line = {0};
         uint32_t count = take_line(&text, &line);
-        if (script->depth == 0) {
-            memset(script->loop_variables, 0, sizeof script->loop_variables);
-        }
+        script->is_in_loop &= script->depth > 0;
         if (!is_remark(buf_text(&line))) {
             char *expanded = expand(script, skip_prompt(buf_text(&line)));
             read_commands(&(Batch){script}, expanded);

@@ -82,7 +82,7 @@ static PasswordSpan find_after_name(const char *text, size_t name, size_t at, bo
     size_t next = at + strspn(text + at, BLANKS);
     if (text[at] == '=' || (is_option && text[at] == ':')) {
         at++;
-    } else if (text[next] == '=') {
+    } else if (text[next] == '=' && !follows_one_of(text, name, "$")) {
         at = next + 1 + strspn(text + next + 1, BLANKS);
     } else if (is_option && next > at && text[next] != '-') {
         at = next;
@@ -93,7 +93,10 @@ static PasswordSpan find_after_name(const char *text, size_t name, size_t at, bo
     if (text[at] == '\'' || (text[at] == '"' && !in_quotes)) {
         ends = text[at++] == '"' ? "\"" : "'\"";
     }
-    return (PasswordSpan){at, strcspn(text + at, ends)};
+    size_t length = strcspn(text + at, ends);
+    // In a script, that ends the statement.
+    bool ends_in_separator = *ends == ' ' && length > 0 && text[at + length - 1] == ';';
+    return (PasswordSpan){at, length - ends_in_separator};
 }
 
 void password_find_all(const char *text, PasswordSpans *spans)

@@ -34,9 +34,9 @@ typedef struct {
     const char *folder;
     Index variables; // of ScriptWord
     VEC(ScriptWord) words;
-    uint32_t line, depth;     // of the statement being read, and the blocks around it
-    size_t expanded;          // bytes that variables have added
-    bool loop_variables[128]; // a batch file's, by letter
+    uint32_t line, depth; // of the statement being read, and the blocks around it
+    size_t expanded;      // bytes that variables have added
+    bool is_in_loop;      // of a batch file
 } Script;
 
 // Free the script whatever the result.

@@ -154,7 +154,7 @@ static bool has_entries(PACL dacl, PACL wanted)
         }
         found += is_there;
     }
-    return found == wanted->AceCount && found == dacl->AceCount;
+    return found == wanted->AceCount;
 }
 
 static bool compare(const ProtectedFolder *folder, PSECURITY_DESCRIPTOR present,
@@ -171,8 +171,10 @@ static bool compare(const ProtectedFolder *folder, PSECURITY_DESCRIPTOR present,
     }
     PSECURITY_DESCRIPTOR wanted = descriptor_parse(buf_text(&sddl), error);
     bool ok = wanted != NULL;
-    if (ok && !(is_protected(present) && EqualSid(owner_of(present), owner_of(wanted)) &&
-                dacl_of(present) && has_entries(dacl_of(present), dacl_of(wanted)))) {
+    survey->is_too_open =
+        ok && !(is_protected(present) && EqualSid(owner_of(present), owner_of(wanted)) &&
+                dacl_of(present) && has_entries(dacl_of(wanted), dacl_of(present)));
+    if (ok && (survey->is_too_open || !has_entries(dacl_of(present), dacl_of(wanted)))) {
         survey->wanted_sddl = buf_take(&sddl);
     }
     LocalFree(wanted);

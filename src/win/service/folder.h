@@ -17,6 +17,8 @@ typedef struct {
 typedef struct {
     char *sddl;        // as it is now, which the caller frees; NULL if there is no such folder
     char *wanted_sddl; // likewise; NULL if it is as it should be
+    bool
+        is_too_open; // it has entries or an owner that it should not, and does not merely lack some
 } FolderSurvey;
 
 // Compares the folder with its description. Those whom an administrator has let read a protected

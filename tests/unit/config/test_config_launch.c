@@ -216,8 +216,8 @@ TEST(a_secret_never_becomes_code)
                    "the secret KEY holds a character that powershell.exe would read as code");
     assert_holds(launch_of("command=powershell -Command x %(SECRET_MILD)s")->command_line,
                  "p@ss#1");
-    assert_holds(launch_of("command=powershell -c \"x '%(SECRET_KEY)s'\"")->command_line,
-                 "'pa$s;word'");
+    assert_holds(launch_of("command=powershell -c \"x 'Pwd=%(SECRET_KEY)s'\"")->command_line,
+                 "'Pwd=pa$s;word'");
     assert_holds(launch_of("command=powershell -File run.ps1 %(SECRET_KEY)s")->command_line,
                  "pa$s;word");
 }
@@ -233,6 +233,14 @@ TEST(a_files_name_never_becomes_code)
         {"powershell .\\a.ps1 -File %(file)s", false},
         {"powershell -ep Bypass -c Import -File %(file)s", false},
         {"pwsh -Command Import -File %(file)s", false},
+        {"pwsh -l -c \"Import %(file)s\"", false},
+        {"bash -euo pipefail -c \"wc %(file)s\"", false},
+        {"bash -ce \"wc %(file)s\"", false},
+        {"python -X utf8 -c \"go(r'%(file)s')\"", false},
+        {"php -d a=b -r \"go('%(file)s');\"", false},
+        {"node -r dotenv/config --eval=go(%(file)s)", false},
+        {"node -r dotenv/config a.js -e %(file)s", true},
+        {"wsl ~ --system -e wc %(file)s", true},
         {"pwsh a.ps1 %(file)s", true},
         {"bash -lc \"wc %(file)s\"", false},
         {"bash -c \"wc $0\" %(file)s", true},

@@ -210,9 +210,13 @@ TEST(any_arguments_read_back)
 TEST(a_password_is_found_whole_and_alone)
 {
     static const char *const cases[][2] = {
-        {"\"--password\" \"a b\" -x", "a b"},      {"\"/pwd\" a -x", "a"},
-        {"\"--password=a b\" -x", "a b"},          {"Server=db;Password = a b;Port=1", "a b"},
-        {"Server=db; Password=a b;Port=1", "a b"}, {"/c \"app.exe --password a --port 80\"", "a"},
+        {"\"--password\" \"a b\" -x", "a b"},
+        {"\"/pwd\" a -x", "a"},
+        {"\"--password=a b\" -x", "a b"},
+        {"Server=db;Password = a b;Port=1", "a b"},
+        {"Server=db; Password=a b;Port=1", "a b"},
+        {"/c \"app.exe --password a --port 80\"", "a"},
+        {"-Command \"$pwd = x; run -Password a; next\"", "a"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         PasswordSpans spans = {0};

@@ -76,7 +76,7 @@ TEST(what_only_a_run_would_tell_is_a_gap)
         "set A=bc\nnssm install web %A:b=c%",
         "\nfor %%p in (1 2) do nssm install web%%p web.exe",
         "\nfor %p in (1 2) do nssm install web web.exe %p",
-        "for /f %%p in (list) do (\nnssm install web %%p.exe\n)",
+        "for /f %%p in (list) do (\nnssm install web %%q.exe\n)",
         "$exe = (Get-Command node).Source\nnssm install web $exe",
         "$app = 'x'\nnssm install web $app.Path",
         "$a = 1\nnssm install web \"$(Get-Location)\\web.exe\"",
