@@ -75,7 +75,10 @@ static json_t *with(json_t *object, json_t *more)
 // It should be running, and is not.
 static bool is_down(const Process *process)
 {
-    bool is_at_work = process_config_is_job(process->config) && process_is_active(process);
+    const Run *last = history_last(&process->history);
+    bool is_retrying = process->phase == PHASE_BACKOFF && last && last->pid;
+    bool is_at_work =
+        process_config_is_job(process->config) && (process_is_active(process) || is_retrying);
     return process->desired && !process->removed && process->phase != PHASE_RUNNING &&
            !process_has_finished(process) && !is_at_work && !jobs_is_idle(process);
 }

@@ -85,7 +85,8 @@ void alert_failure(Core *core, Process *process)
         announce(core, process, NOTICE_FAILED, process->reason);
     }
     process->trouble.is_failing = true;
-    if (process->config->hooks[HOOK_ON_FAILURE]) {
+    // The mistake may be in its `user`, and the hook would then run as Steward's account.
+    if (process->config->hooks[HOOK_ON_FAILURE] && !process->config->fault) {
         enqueue(core, process, TASK_ON_FAILURE, NOTICE_FAILED, process->reason);
     }
 }

@@ -111,21 +111,34 @@ static void change(Core *core, Operation *operation, Process *process, const Pro
     }
 }
 
-static const Process *find_sibling(const Core *core, const ProcessConfig *config)
+static bool is_of(const Process *process, const ProcessConfig *config)
 {
-    for (size_t i = 0; i < core->processes.count; i++) {
+    return process && text_equal(process->latest->program, config->program);
+}
+
+// For choice, one that is desired. If all its processes get new names, one that is just removed.
+static const Process *find_sibling(const Core *core, const Operation *operation,
+                                   const ProcessConfig *config)
+{
+    const Process *found = NULL;
+    for (size_t i = 0; i < core->processes.count && !(found && found->desired); i++) {
         const Process *process = core->processes.items[i];
-        if (!process->removed && text_equal(process->latest->program, config->program)) {
-            return process;
-        }
+        found = !process->removed && is_of(process, config) ? process : found;
     }
-    return NULL;
+    bool is_renamed = !found;
+    for (size_t i = 0; is_renamed && i < operation->steps.count && !(found && found->desired);
+         i++) {
+        const Process *process = operation->steps.items[i].process;
+        found = is_of(process, config) ? process : found;
+    }
+    return found;
 }
 
 // A further process of a program is started or stopped as the others are.
 static void add(Core *core, Operation *operation, Process *process, const ProcessConfig *config)
 {
-    const Process *sibling = process && !process->removed ? NULL : find_sibling(core, config);
+    const Process *sibling =
+        process && !process->removed ? NULL : find_sibling(core, operation, config);
     if (!process) {
         process = process_new(config);
         VEC_PUSH(&core->processes, process);

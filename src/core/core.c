@@ -152,7 +152,7 @@ bool core_is_quiet(const Core *core)
             return false;
         }
     }
-    return core->alerts.count == 0;
+    return core->mode == MODE_PAUSED || core->alerts.count == 0;
 }
 
 Process *core_find(const Core *core, const char *label)

@@ -52,7 +52,7 @@ void core_kill_all(Core *core);
 bool core_take_effect(Core *core, Effect *effect);
 // When core_tick is next needed, or NEVER.
 Millis core_next_deadline(const Core *core);
-// Nothing runs: no program, hook or alert.
+// Nothing runs: no program, hook or alert. Alerts may go on during a pause.
 bool core_is_quiet(const Core *core);
 
 // By label, or NULL. It finds a removed process too, for as long as that is known.

@@ -139,11 +139,21 @@ void jobs_begin(Process *process)
     process->job.owed_wall = 0;
 }
 
-// All of a program's processes share its folder, so the first speaks for them.
+// All of a program's processes share its folder, so the first that is wanted speaks for them.
+static const Process *find_speaker(const Core *core, const Program *program)
+{
+    for (size_t i = 0; i < program->processes.count; i++) {
+        if (core_wants(core, program->processes.items[i])) {
+            return program->processes.items[i];
+        }
+    }
+    return NULL;
+}
+
 void jobs_on_fetched(Core *core, Process *process, const News *news)
 {
     Job *job = &process->job;
-    bool speaks = process == process->program->processes.items[0];
+    bool speaks = process == find_speaker(core, process->program);
     bool was_faulty = job->folder_fault != NULL;
     if (news->ok && *news->text) {
         text_replace(&job->file, news->text);

@@ -275,12 +275,16 @@ void lifecycle_conclude(Core *core, Process *process)
 {
     bool requested =
         core_is_leaving(core, process) || process->attempt.record.ending == ENDING_REQUESTED;
-    Verdict verdict = requested ? (Verdict){0} : verdict_reach(process, &core->random);
+    Verdict verdict =
+        requested ? (Verdict){verdict_is_failure(process)} : verdict_reach(process, &core->random);
     process->attempt.record.failed = verdict.failed;
     emit(core, process, EFFECT_RECORD);
     history_add(&process->history, run_copy(&process->attempt.record));
     if (requested) {
         enter_stopped(core, process);
+        if (verdict.failed) {
+            alert_failure(core, process);
+        }
     } else {
         follow_verdict(core, process, verdict);
     }

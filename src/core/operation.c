@@ -35,10 +35,10 @@ void operation_await(Operation *operation, Process *process, Goal goal)
 
 void operation_submit(Core *core, Operation *operation)
 {
-    Ticket wave = ++core->last_ticket;
+    operation->wave = ++core->last_ticket;
     for (size_t i = 0; i < operation->steps.count; i++) {
         if (operation->steps.items[i].process) {
-            operation->steps.items[i].process->wave = wave;
+            operation->steps.items[i].process->wave = operation->wave;
         }
     }
     VEC_PUSH(&core->operations, operation);
@@ -130,9 +130,9 @@ static bool is_up_or_on_its_way(const Core *core, const Program *program)
 {
     for (size_t i = 0; i < program->processes.count; i++) {
         const Process *process = program->processes.items[i];
-        bool finished = process->phase == PHASE_EXITED && !process->trouble.is_failing;
         if (core_wants(core, process) &&
-            (finished || process_is_active(process) || process->phase == PHASE_WAITING)) {
+            (process_has_finished(process) || process_is_active(process) ||
+             process->phase == PHASE_WAITING)) {
             return true;
         }
     }
@@ -169,7 +169,9 @@ static bool stays_up(const Core *core, const Program *program)
 {
     for (size_t i = 0; i < program->processes.count; i++) {
         const Process *process = program->processes.items[i];
-        if (is_up_or_rising(process) && !core_is_leaving(core, process)) {
+        bool rests_ready = process_has_finished(process) || jobs_is_idle(process);
+        if (rests_ready ? core_wants(core, process)
+                        : is_up_or_rising(process) && !core_is_leaving(core, process)) {
             return true;
         }
     }
@@ -281,6 +283,8 @@ static bool roll_on(Core *core, Operation *operation, bool halted)
         }
         if (halted || step->process->removed || core->mode != MODE_ACTIVE) {
             conclude(core, step, OUTCOME_SKIPPED, "the rolling restart halted before it");
+        } else if (step->process->choice == CHOICE_DOWN && step->process->wave != operation->wave) {
+            conclude(core, step, OUTCOME_SKIPPED, "it was stopped before its turn");
         } else {
             restart(core, step);
             return true;

@@ -28,6 +28,7 @@ typedef struct {
 
 struct Operation {
     VEC(Step) steps;
+    Ticket wave;
     void *context; // the requester's
 };
 

@@ -203,13 +203,24 @@ typedef struct {
     bool is_clearing; // a removed process is still there
 } Turns;
 
+static bool has_removed_run(const Program *program)
+{
+    for (size_t i = 0; i < program->processes.count; i++) {
+        const Process *process = program->processes.items[i];
+        if (process->removed && process_is_active(process)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 // A new process may be a removed one under another name, and want its port.
 static bool has_turn(const Process *process, const Turns *turns)
 {
-    bool is_new = process->history.count == 0 && process->choice == CHOICE_NONE;
+    bool may_be_heir = turns->is_clearing && process->history.count == 0 &&
+                       (process->choice == CHOICE_NONE || has_removed_run(process->program));
     bool is_unasked = process->is_retry || process_config_is_job(process->config);
-    return !(is_new && turns->is_clearing) &&
-           (is_unasked || !is_behind_front(&turns->fronts, process));
+    return !may_be_heir && (is_unasked || !is_behind_front(&turns->fronts, process));
 }
 
 // Those that find no place form a queue, which is closed until it is empty. Otherwise programs

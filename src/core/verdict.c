@@ -13,6 +13,13 @@ bool verdict_exit_is_expected(const Process *process)
     return run->ending == ENDING_EXITED && process_config_expects(process->config, run->exit_code);
 }
 
+bool verdict_is_failure(const Process *process)
+{
+    bool has_started = process->attempt.has_started || process_config_is_job(process->config);
+    return process->attempt.record.ending != ENDING_REQUESTED &&
+           (!has_started || !verdict_exit_is_expected(process));
+}
+
 static void explain_exit(const Process *process, Buf *text)
 {
     const Attempt *attempt = &process->attempt;
@@ -105,7 +112,7 @@ static Verdict judge_job(Process *process, Random *random)
     process->job.file_failures += process->attempt.record.pid != 0;
     process->trouble.short_runs = retries ? process->trouble.short_runs + 1 : 0;
     return (Verdict){
-        .failed = !verdict_exit_is_expected(process),
+        .failed = verdict_is_failure(process),
         .next = retries ? PHASE_BACKOFF : PHASE_EXITED,
         .delay = next_delay(process, random),
     };
@@ -120,7 +127,7 @@ Verdict verdict_reach(Process *process, Random *random)
     Phase next = next_phase(process);
     bool looping = next == PHASE_BACKOFF && process->trouble.short_runs >= LOOP_RUNS;
     return (Verdict){
-        .failed = !process->attempt.has_started || !verdict_exit_is_expected(process) || looping,
+        .failed = verdict_is_failure(process) || looping,
         .next = next,
         .delay = next_delay(process, random),
     };

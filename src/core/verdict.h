@@ -17,6 +17,8 @@ typedef struct {
 
 // Whether it exited by itself, with one of its exitcodes.
 bool verdict_exit_is_expected(const Process *process);
+// Whether the run went wrong by itself, even if a request has come since.
+bool verdict_is_failure(const Process *process);
 // Completes the reason of the run, now that its length and exit code are known.
 void verdict_explain(Process *process);
 // For a run that nobody asked to end. It updates the process's trouble.

@@ -91,6 +91,10 @@ static void answer(Call *call, json_t *reply)
     AskedCall *asked = CONTAINER_OF(call, AskedCall, call);
     asked->reply = reply;
     if (call->changes_things) {
+        // A rolling restart makes its choices as it goes. An orderly stop has the last word.
+        if (call->core->mode != MODE_CLOSING) {
+            store_choices(call->backend_data, false);
+        }
         store_await_choices(call->backend_data, post_answer, asked);
     } else {
         post_answer(asked);

@@ -78,32 +78,34 @@ static json_t *view_findings(const Loads *loads)
     return json_pack("{so so}", "changes", view_diffs(&loads->diffs), "warnings", warnings);
 }
 
-// SCALE_FROM_ANY if it has no such program.
-static uint32_t numprocs_in(const Config *config, const char *program)
+static const ProcessConfig *first_process_of(const Config *config, const char *program)
 {
     for (size_t i = 0; i < config->processes.count; i++) {
         if (text_equal_nocase(config->processes.items[i]->program, program)) {
-            return config->processes.items[i]->numprocs;
+            return config->processes.items[i];
         }
     }
-    return SCALE_FROM_ANY;
+    return NULL;
 }
 
-// A scale lapses when its program goes, or the file gives that another numprocs.
-static void keep_scales(Daemon *daemon)
+static bool scale_holds(Scale *scale, const Config *config, const Extent *extent)
 {
-    Loads *loads = daemon->loads;
-    scales_free(&daemon->scales);
-    for (size_t i = 0; i < loads->scales.count; i++) {
-        Scale scale = loads->scales.items[i];
-        const char *only = loads->current.order.extent.program;
-        uint32_t written = numprocs_in(loads->reading.config, scale.program);
-        scale.from = scale.from == SCALE_FROM_ANY ? written : scale.from;
-        bool is_aside = part_loaded(loads) && !text_equal_nocase(only, scale.program);
-        if (is_aside ||
-            (written != SCALE_FROM_ANY && written == scale.from && written != scale.count)) {
-            scale.program = text_copy(scale.program);
-            VEC_PUSH(&daemon->scales, scale);
+    const ProcessConfig *process = first_process_of(config, scale->program);
+    if (!process) {
+        return extent->program ? !text_equal_nocase(extent->program, scale->program)
+                               : extent->group != NULL;
+    }
+    scale->from = scale->from == SCALE_FROM_ANY ? process->numprocs : scale->from;
+    return !extent_covers(extent, process) || process->fault ||
+           (process->numprocs == scale->from && scale->count != scale->from);
+}
+
+void loads_prune_scales(Scales *scales, const Config *config, const Extent *extent)
+{
+    for (size_t i = scales->count; i-- > 0;) {
+        if (!scale_holds(&scales->items[i], config, extent)) {
+            free(scales->items[i].program);
+            VEC_REMOVE(scales, i);
         }
     }
 }
@@ -128,7 +130,10 @@ static void apply(Daemon *daemon)
             json_array_append_new(json_object_get(call->findings, "warnings"), view_text(fault));
         }
     }
-    keep_scales(daemon);
+    loads_prune_scales(&loads->scales, loads->reading.config, &order->extent);
+    scales_free(&daemon->scales);
+    daemon->scales = loads->scales;
+    loads->scales = (Scales){0};
     apply_config(daemon_core(daemon), loads->reading.config, &order->extent,
                  order->no_wait ? NULL : call);
     store_choices(daemon, false);
@@ -210,16 +215,6 @@ static void find_faults(Loads *loads)
     }
 }
 
-static bool lists_program(const Config *config, const char *program)
-{
-    for (size_t i = 0; i < config->processes.count; i++) {
-        if (text_equal_nocase(config->processes.items[i]->program, program)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 // A load of one program that is no longer in the files.
 static void check_removal(const Core *core, Loads *loads)
 {
@@ -272,7 +267,7 @@ static void on_read(void *context)
     }
     find_faults(loads);
     if (loads->errors.count == 0 && extent->program &&
-        !lists_program(loads->reading.config, extent->program)) {
+        !first_process_of(loads->reading.config, extent->program)) {
         check_removal(daemon->core, loads);
     }
     loads->diffs = apply_preview(daemon->core, loads->reading.config, extent);

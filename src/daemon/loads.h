@@ -8,5 +8,7 @@
 Loads *loads_new(void);
 // Backend.load.
 void loads_request(Call *call, const LoadOrder *order);
+// A scale lapses when its program goes, or the file gives that another numprocs.
+void loads_prune_scales(Scales *scales, const Config *config, const Extent *extent);
 
 #endif

@@ -63,6 +63,20 @@ def test_a_scale_holds_until_the_file_says_otherwise(machine, steward):
         steward.cli("scale", "w", count + 2)
         steward.cli("reload")
         assert len(pids(steward)) == count + 2
+    for count in (3, 2):
+        steward.stop()
+        assert len(pids(steward.run(config(count)))) == count
+
+
+def test_all_that_a_rolling_restart_started_is_back_after_a_kill(machine, steward):
+    config = (f"[program:w]\ncommand={machine.puppet('stay')}\nstartsecs=0\nnumprocs=3\n"
+              "process_name=w%(process_num)d\n")
+    steward.run(config).cli("stop", "w")
+    steward.cli("restart", "--rolling", "w")
+    steward.kill()
+    steward.run(config)
+    for name in ("w0", "w1", "w2"):
+        steward.wait_for(name)
 
 
 def test_why_tells_the_story_across_a_kill_and_a_torn_file(machine, steward):

@@ -172,7 +172,7 @@ def test_a_file_that_was_being_retried_is_taken_up_by_the_mended_command(machine
     steward.run()
     add("exit", 1)
     machine.write(inbox / "x", "")
-    steward.wait_for("a", "BACKOFF")
+    assert not steward.wait_for("a", "BACKOFF")["down"]
     add("append", "seen", "%(file)s")
     wait_for(lambda: names_in(inbox / "done"))
     assert lines_of(machine.folder / "seen") == [machine.win(inbox / "working/x")]

@@ -111,6 +111,37 @@ TEST(added_processes_follow_what_the_operator_chose_for_the_others)
     world_end(world);
 }
 
+TEST(a_program_whose_processes_get_new_names_keeps_the_operators_choice)
+{
+    World *world = world_start("[program:w]", "w", (Nature){0});
+    world_operate(world, VERB_STOP, "w");
+    world_pass(world, MINUTE);
+    world_load(world, WEB(2), (Extent){0});
+    world_pass(world, MINUTE);
+    assert_string_equal(world_state(world, "w:w0"), "STOPPED");
+    assert_string_equal(world_state(world, "w:w1"), "STOPPED");
+
+    world_cast(world, "w1", (Nature){.stop_takes = 5 * SECOND});
+    world_operate(world, VERB_START, "w1");
+    world_pass(world, MINUTE);
+    world_load(world, "[program:w]\nautostart=false\nprocess_name=x", (Extent){0});
+    world_pass(world, MINUTE);
+    assert_int_equal(world_time_of(world, "x spawn", 0), 3 * MINUTE + 5 * SECOND);
+    world_end(world);
+}
+
+TEST(a_rolling_restart_passes_over_what_was_stopped_meanwhile)
+{
+    World *world = world_start(WEB(3), "w0", (Nature){0});
+    world_pass(world, MINUTE);
+    world_operate(world, VERB_ROLL, "w");
+    world_operate(world, VERB_STOP, "w1");
+    world_pass(world, MINUTE);
+    assert_string_equal(buf_text(&world->outcomes), "w0:done w1:skipped w2:done");
+    assert_string_equal(world_state(world, "w:w1"), "STOPPED");
+    world_end(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -123,6 +154,8 @@ int main(void)
         cmocka_unit_test(a_rolling_restart_waits_for_each_and_leaves_dependants_alone),
         cmocka_unit_test(a_rolling_restart_halts_at_the_first_failure),
         cmocka_unit_test(added_processes_follow_what_the_operator_chose_for_the_others),
+        cmocka_unit_test(a_program_whose_processes_get_new_names_keeps_the_operators_choice),
+        cmocka_unit_test(a_rolling_restart_passes_over_what_was_stopped_meanwhile),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

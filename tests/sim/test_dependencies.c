@@ -91,6 +91,19 @@ TEST(a_windows_service_is_asked_after_only_while_someone_waits_for_it)
     world_end(world);
 }
 
+TEST(a_stop_does_not_bounce_what_stands_behind_a_finished_step)
+{
+    World *world = world_start(
+        "[program:db]\n[program:step]\ndepends_on=db\nstartsecs=0\n[program:web]\ndepends_on=step",
+        "step", (Nature){.exits_after = SECOND});
+    world_pass(world, MINUTE);
+    world_operate(world, VERB_STOP, "db");
+    world_pass(world, MINUTE);
+    assert_string_equal(buf_text(&world->outcomes), "db:done");
+    assert_int_equal(world_count(world, "web spawn"), 1);
+    world_end(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +115,7 @@ int main(void)
         cmocka_unit_test(a_dependency_that_crashes_leaves_its_dependants_running),
         cmocka_unit_test(start_fails_as_soon_as_a_dependency_does),
         cmocka_unit_test(a_windows_service_is_asked_after_only_while_someone_waits_for_it),
+        cmocka_unit_test(a_stop_does_not_bounce_what_stands_behind_a_finished_step),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -247,6 +247,17 @@ TEST(the_last_good_run_outlives_any_number_of_failures)
     world_end(world);
 }
 
+TEST(a_lost_folder_alerts_even_if_the_first_process_is_stopped)
+{
+    World *world =
+        world_start("[program:a]\nwatch_folder=in\nnumprocs=2\nprocess_name=a%(process_num)d", "a1",
+                    (Nature){.tasks_fail = true, .task_takes = SECOND});
+    world_operate(world, VERB_STOP, "a0");
+    world_pass(world, MINUTE);
+    assert_int_equal(world_count(world, "a1 failed"), 1);
+    world_end(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,6 +279,7 @@ int main(void)
         cmocka_unit_test(a_folder_that_goes_and_comes_back_is_one_alert_each_way),
         cmocka_unit_test(a_time_that_passes_during_a_pause_is_made_up_if_asked),
         cmocka_unit_test(the_last_good_run_outlives_any_number_of_failures),
+        cmocka_unit_test(a_lost_folder_alerts_even_if_the_first_process_is_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

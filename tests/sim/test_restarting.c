@@ -195,6 +195,40 @@ TEST(a_steady_program_that_falls_does_not_wait_for_a_queue_of_others)
     world_end(world);
 }
 
+TEST(a_failure_counts_even_if_a_request_comes_before_it_is_concluded)
+{
+    World *world =
+        world_start("[program:a]\nafter_stop=x\non_failure=x", "a",
+                    (Nature){.exits_after = 10 * SECOND, .exit_code = 1, .task_takes = 2 * SECOND});
+    world_pass(world, 11 * SECOND);
+    world_operate(world, VERB_STOP, "a");
+    world_pass(world, MINUTE);
+    assert_true(history_last(&core_find(world->core, "a")->history)->failed);
+    assert_int_equal(world_count(world, "a failed"), 1);
+    assert_int_equal(world_count(world, "a on_failure"), 1);
+    assert_string_equal(world_state(world, "a"), "STOPPED");
+    world_end(world);
+}
+
+TEST(a_section_with_a_mistake_runs_no_hook)
+{
+    World *world = world_start("[program:a]\nuser=%(ENV_UNSET)s\non_failure=x", "a", (Nature){0});
+    world_pass(world, MINUTE);
+    assert_string_equal(world_state(world, "a"), "FATAL");
+    assert_int_equal(world_count(world, "a on_failure"), 0);
+    world_end(world);
+}
+
+TEST(a_pause_does_not_wait_for_a_dead_webhook)
+{
+    World *world = world_start("[program:a]\nnotify_url=http://a/", "a",
+                               (Nature){.spawn_fails = true, .tasks_fail = true});
+    world_pass(world, SECOND);
+    world_set_mode(world, MODE_PAUSED);
+    assert_true(world->core->alerts.count > 0 && core_is_quiet(world->core));
+    world_end(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -212,6 +246,9 @@ int main(void)
         cmocka_unit_test(a_post_that_fails_is_tried_five_times),
         cmocka_unit_test(a_one_shot_that_fails_and_then_succeeds_has_recovered),
         cmocka_unit_test(the_last_failure_reaches_on_failure_even_while_that_is_busy),
+        cmocka_unit_test(a_failure_counts_even_if_a_request_comes_before_it_is_concluded),
+        cmocka_unit_test(a_section_with_a_mistake_runs_no_hook),
+        cmocka_unit_test(a_pause_does_not_wait_for_a_dead_webhook),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

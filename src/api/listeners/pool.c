@@ -162,7 +162,11 @@ static void refuse_stray(Pool *pool, Listener *listener)
 {
     Buf cause = {0};
     buf_add_text(&cause, "it wrote \"");
-    utf8_add_printable(&cause, listener->reader.line, listener->reader.length);
+    if (listener->config->uses_secrets) {
+        buf_add_text(&cause, "..."); // it may be the start of one, which no mask would know
+    } else {
+        utf8_add_printable(&cause, listener->reader.line, listener->reader.length);
+    }
     buf_add_text(&cause, "\" to stdout, which is only for READY and RESULT. Have it use stderr");
     disable(pool, listener, buf_text(&cause));
     buf_free(&cause);
