@@ -17,7 +17,7 @@ struct ChangeWatch {
     FolderWatches watches;
     LoopTimer timer;
     uint64_t running, latest; // fingerprints: what the program started with, and the last look's
-    bool has_looked, has_settled, is_busy, is_hinted, is_retired, was_cut_short;
+    bool has_looked, has_settled, is_busy, is_hinted, is_retired, was_cut_short, was_faulty;
 
     // The pool thread's, while it is busy.
     Survey survey;
@@ -29,6 +29,7 @@ static void destroy(ChangeWatch *watch)
     loop_set_timer(watch->daemon->loop, &watch->timer, NEVER);
     survey_close_watches(&watch->watches);
     survey_close_watches(&watch->survey.watches);
+    VEC_FREE(&watch->survey.parts);
     process_config_release(watch->config);
     free(watch);
 }
@@ -61,7 +62,7 @@ static bool take_watches(ChangeWatch *watch)
     return all;
 }
 
-static void report_limit(ChangeWatch *watch)
+static void report_gaps(ChangeWatch *watch)
 {
     if (watch->survey.is_cut_short && !watch->was_cut_short) {
         journal_report(watch->daemon, EVENT_CONFIG_PROBLEM,
@@ -70,14 +71,19 @@ static void report_limit(ChangeWatch *watch)
                        watch->config->program, SURVEY_FOLDERS_MAX);
     }
     watch->was_cut_short = watch->survey.is_cut_short;
+    const char *fault = watch->survey.fault.text;
+    if (*fault && !watch->was_faulty) {
+        journal_report(watch->daemon, EVENT_CONFIG_PROBLEM, "%s: restart_on_change %s",
+                       watch->config->program, fault);
+    }
+    watch->was_faulty = *fault != '\0';
 }
 
 // Returns whether the files have settled in a new state.
 static bool take_survey(ChangeWatch *watch)
 {
-    report_limit(watch);
-    uint64_t seen =
-        watch->survey.is_partial && watch->has_looked ? watch->latest : watch->survey.fingerprint;
+    report_gaps(watch);
+    uint64_t seen = watch->survey.fingerprint;
     watch->has_settled = watch->has_looked && seen == watch->latest;
     bool is_new = watch->has_settled && seen != watch->running;
     watch->running = is_new || !watch->has_looked ? seen : watch->running;

@@ -48,20 +48,24 @@ static void visit(void *context, const ListingEntry *entry)
     free(path);
 }
 
-static void survey_one(Loop *loop, const char *path, Survey *survey)
+static void survey_one(Loop *loop, const char *path, uint64_t *part, Survey *survey)
 {
+    uint64_t fingerprint = 0;
+    bool is_reached = true;
     bool is_tree = file_kind(path) == PATH_FOLDER;
     Texts folders = {0};
     VEC_PUSH(&folders, is_tree ? text_copy(path) : path_folder(path));
     VEC_PUSH(&survey->watches, folder_watch_open(loop, folders.items[0], is_tree));
     for (size_t i = 0; i < folders.count; i++) {
-        Walk walk = {folders.items[i], is_tree ? NULL : path_name(path), &folders,
-                     &survey->fingerprint};
+        Walk walk = {folders.items[i], is_tree ? NULL : path_name(path), &folders, &fingerprint};
         Error error;
-        if (!listing_visit(walk.folder, visit, &walk, &error)) {
-            survey->is_partial |= i == 0 && error.code != CODE_PATH_NOT_FOUND;
+        if (!listing_visit(walk.folder, visit, &walk, &error) && i == 0 &&
+            error.code != CODE_PATH_NOT_FOUND) {
+            survey->fault = error;
+            is_reached = false;
         }
     }
+    *part = is_reached ? fingerprint : *part;
     survey->is_cut_short |= folders.count > SURVEY_FOLDERS_MAX;
     texts_free(&folders);
 }
@@ -89,9 +93,14 @@ void survey_perform(Loop *loop, const Patterns *patterns, Survey *survey)
 {
     survey->identity = identify(patterns);
     survey->fingerprint = 0;
-    survey->is_partial = survey->is_cut_short = false;
+    survey->fault = (Error){0};
+    survey->is_cut_short = false;
+    while (survey->parts.count < patterns->count) {
+        VEC_PUSH(&survey->parts, 0);
+    }
     for (size_t i = 0; i < patterns->count; i++) {
-        survey_one(loop, patterns->items[i], survey);
+        survey_one(loop, patterns->items[i], &survey->parts.items[i], survey);
+        survey->fingerprint += survey->parts.items[i];
     }
 }
 

@@ -14,8 +14,9 @@ typedef struct {
     uint64_t fingerprint;  // of their names, sizes and times
     uint64_t identity;     // of the folders that are watched
     FolderWatches watches; // NULL for a place that cannot be watched
-    bool is_partial;       // a place is out of reach, which says nothing of its files
-    bool is_cut_short;     // a tree has too many folders
+    VEC(uint64_t) parts; // of the fingerprint, by pattern. One that is out of reach keeps its last.
+    Error fault;         // why one is, or empty
+    bool is_cut_short;   // a tree has too many folders
 } Survey;
 
 void survey_perform(Loop *loop, const Patterns *patterns, Survey *survey);
