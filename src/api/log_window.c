@@ -61,13 +61,6 @@ static bool read_masked(const LogWindowSource *source, LogFile *file, Span span,
     return ok;
 }
 
-// Without a last character, or a CR LF, that is still to be completed.
-static size_t whole_length(const Buf *bytes)
-{
-    bool ends_in_return = bytes->length > 0 && bytes->data[bytes->length - 1] == '\r';
-    return ends_in_return ? bytes->length - 1 : utf8_whole_length(bytes->data, bytes->length);
-}
-
 static json_t *read_from(const LogWindowSource *source, LogFile *file, const LogWindow *window)
 {
     Error error;
@@ -85,7 +78,7 @@ static json_t *read_from(const LogWindowSource *source, LogFile *file, const Log
     if (span.end > span.start && !read_masked(source, file, span, &bytes, &error)) {
         return view_refusal(CAUSE_FAILED, error.text);
     }
-    size_t length = window->follows ? whole_length(&bytes) : bytes.length;
+    size_t length = window->follows ? utf8_showable_length(bytes.data, bytes.length) : bytes.length;
     uint64_t end = span.start + length;
     Buf text = {0};
     utf8_add_printable(&text, buf_text(&bytes), length);

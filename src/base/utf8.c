@@ -92,6 +92,11 @@ static size_t printable_length(const char *bytes, size_t length)
     return at;
 }
 
+size_t utf8_showable_length(const char *bytes, size_t length)
+{
+    return length > 0 && bytes[length - 1] == '\r' ? length - 1 : utf8_whole_length(bytes, length);
+}
+
 void utf8_add_printable(Buf *out, const char *bytes, size_t length)
 {
     for (size_t at = 0; at < length; at++) {

@@ -14,6 +14,8 @@ bool utf8_is_continuation(char byte);
 size_t utf8_count(const char *text);
 // `length` without a last character that is cut short.
 size_t utf8_whole_length(const char *bytes, size_t length);
+// The same, and without a CR that may be half of a line end.
+size_t utf8_showable_length(const char *bytes, size_t length);
 
 // Adds bytes of unknown origin so that they can only be read, by a terminal or as JSON: invalid
 // UTF-8 and every control character but tab and line feed is spelled out as \xNN. A carriage

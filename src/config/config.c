@@ -81,6 +81,7 @@ static void loader_free(Loader *loader)
     index_free(&loader->sections_by_socket);
     index_free(&loader->groups_by_name);
     index_free(&loader->processes_by_label);
+    index_free(&loader->processes_by_log);
     index_free(&loader->problems_by_text);
     ini_free(&loader->ini);
     arena_free(&loader->arena);

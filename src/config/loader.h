@@ -50,6 +50,7 @@ struct Loader {
     Programs programs;
     VEC(Group *) groups;
     Index programs_by_name, sections_by_socket, groups_by_name, processes_by_label;
+    Index processes_by_log;
 
     const char *http_fault; // a line of [inet_http_server] that could not be read, or NULL
 

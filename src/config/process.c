@@ -177,3 +177,16 @@ bool patterns_equal(const Patterns *a, const Patterns *b)
     }
     return equal;
 }
+
+LogStream log_settings_stream(const LogSettings *logs, Stream stream)
+{
+    LogStream own = logs->streams[stream];
+    const LogStream *other =
+        &logs->streams[stream == STREAM_STDOUT ? STREAM_STDERR : STREAM_STDOUT];
+    if (own.path && !logs->redirect_stderr && text_equal_nocase(own.path, other->path)) {
+        own.backups = MAX(own.backups, other->backups);
+        own.max_bytes =
+            own.max_bytes && other->max_bytes ? MAX(own.max_bytes, other->max_bytes) : 0;
+    }
+    return own;
+}

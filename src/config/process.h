@@ -78,6 +78,9 @@ typedef struct {
     Millis max_age;
 } LogSettings;
 
+// The stream's settings. Where both streams name one file, it keeps as much as either would.
+LogStream log_settings_stream(const LogSettings *logs, Stream stream);
+
 typedef struct {
     uint64_t memory;      // bytes for the whole tree
     uint32_t cpu_percent; // of the whole machine

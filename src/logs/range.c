@@ -33,6 +33,10 @@ static bool is_wanted(LogRangeSearch *search, const char *line, size_t length)
 bool log_range_search(LogRangeSearch *search, LogView *view, uint64_t *start, Error *error)
 {
     search->done |= search->wanted.lines == 0;
+    if (search->wanted.lines == LOG_ALL_LINES && search->wanted.since_wall == LOG_ALL_TIME) {
+        *start = 0;
+        return true;
+    }
     *start = view->size;
     Buf block = {0};
     bool ok = true;

@@ -25,7 +25,10 @@ static void complain_of_gap(const LogReader *reader)
 static void list_archives(LogReader *reader)
 {
     Error error;
-    check(reader, log_archives_list(reader->disk, reader->path, &reader->archives, &error), &error);
+    if (check(reader, log_archives_list(reader->disk, reader->path, &reader->archives, &error),
+              &error)) {
+        reader->last_number = log_archives_last_number(&reader->archives);
+    }
 }
 
 // Opens the live file and lists the rotated ones, such that none is both.
@@ -46,7 +49,6 @@ static void take_stock(LogReader *reader)
     }
     reader->live_offset = 0;
     reader->next_archive = reader->archives.count;
-    reader->last_number = log_archives_last_number(&reader->archives);
 }
 
 // The file in which the range starts stays open, so that pruning cannot take it away.
@@ -124,12 +126,6 @@ static bool read_more(LogReader *reader)
     return true;
 }
 
-// How much of an unfinished line can be shown now, without half a character or half a line end.
-static size_t showable(const char *text, size_t length)
-{
-    return length > 0 && text[length - 1] == '\r' ? length - 1 : utf8_whole_length(text, length);
-}
-
 static size_t next_length(LogReader *reader)
 {
     for (bool at_end = false;; at_end = !read_more(reader)) {
@@ -139,7 +135,7 @@ static size_t next_length(LogReader *reader)
             return length;
         }
         if (at_end || length >= LOG_LINE_MAX) {
-            return showable(text, length);
+            return utf8_showable_length(text, length);
         }
     }
 }
@@ -202,6 +198,11 @@ static void move_on(LogReader *reader)
         }
     }
     reader->next_archive = next;
+    if (reader->live.file) {
+        bool is_same_file = reader->last_number == seen && reader->live.size >= reader->lost_at;
+        reader->live_offset = is_same_file ? reader->lost_at : 0;
+        reader->lost_at = 0;
+    }
     log_view_close(&finished);
 }
 
@@ -214,6 +215,9 @@ void log_reader_refresh(LogReader *reader)
     bool measured = live->file && check(reader, log_view_measure(live, &error), &error);
     if (measured && live->size < reader->live_offset) {
         reader->live_offset = 0; // someone has emptied it
+    }
+    if (live->file && !measured) {
+        reader->lost_at = reader->live_offset;
     }
     if (!measured || (!in_place && reader->live_offset == live->size)) {
         move_on(reader);

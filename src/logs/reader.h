@@ -21,6 +21,7 @@ typedef struct {
     uint64_t last_number; // of the newest rotated file seen
     LogView archive, live;
     uint64_t archive_offset, live_offset;
+    uint64_t lost_at; // how far the live file was read when it went out of reach, or 0
     Buf ahead;
     size_t ahead_offset;
     bool in_line;

@@ -141,6 +141,19 @@ TEST(a_retained_process_outlives_its_configuration)
     process_config_release(process);
 }
 
+TEST(a_shared_log_keeps_the_most_or_is_warned_of)
+{
+    const Config *config = fake_load(
+        ANY "stdout_logfile=x.log\nstderr_logfile=X.log\n"
+            "[program:a]\nstdout_logfile_backups=100\n[program:b]\nstderr_logfile_backups=100\n");
+    assert_int_equal(log_settings_stream(&config->processes.items[0]->logs, STREAM_STDERR).backups,
+                     100);
+    assert_int_equal(config->problems.count, 0);
+    config = fake_load(
+        ANY "stdout_logfile=x.log\n[program:a]\nstdout_logfile_backups=100\n[program:b]\n");
+    assert_holds(fake_problems(config, PROBLEM_WARNING), "a also logs to C:\\app\\x.log");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +166,7 @@ int main(void)
         ON_FAKE_MACHINE(the_main_section),
         ON_FAKE_MACHINE(only_what_needs_a_new_run_restarts),
         ON_FAKE_MACHINE(a_retained_process_outlives_its_configuration),
+        ON_FAKE_MACHINE(a_shared_log_keeps_the_most_or_is_warned_of),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

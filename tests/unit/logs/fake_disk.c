@@ -57,8 +57,16 @@ static bool missing(const char *name, Error *error)
     return false;
 }
 
+static bool is_there(Error *error)
+{
+    return !fake_disk_state.is_away || error_set(error, "the share is away");
+}
+
 static LogFile *open_file(const char *path, LogOpenMode mode, Error *error)
 {
+    if (!is_there(error)) {
+        return NULL;
+    }
     LogFile *file = find(path);
     if (text_equal(path, fake_disk_state.dying)) {
         error_set(error, "%s is being deleted", path);
@@ -85,9 +93,8 @@ static void close_file(LogFile *file)
 
 static bool examine(LogFile *file, LogFileFacts *facts, Error *error)
 {
-    (void)error;
     *facts = (LogFileFacts){file->bytes.length, file->modified, !file->name};
-    return true;
+    return is_there(error);
 }
 
 static bool is_at(LogFile *file, const char *path)
@@ -155,7 +162,9 @@ static bool remove_file(const char *path, Error *error)
 static bool list(const char *prefix, Texts *names, Error *error)
 {
     (void)prefix;
-    (void)error;
+    if (!is_there(error)) {
+        return false;
+    }
     for (size_t i = files.count; i > 0; i--) {
         if (files.items[i - 1]->name) {
             VEC_PUSH(names, text_copy(files.items[i - 1]->name));

@@ -16,6 +16,7 @@ typedef struct {
     const char *held;  // a file that cannot be renamed or removed
     const char *dying; // one that is deleted but still open: it is listed, and cannot be opened
     uint64_t changes;  // how many more take effect; then it is as if the process had been killed
+    bool is_away;      // as a share that has dropped
     Millis wall;
     uint64_t bytes_read;
     unsigned rotations, rotation_faults; // as told by fake_writer's writers

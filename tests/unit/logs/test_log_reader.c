@@ -219,6 +219,22 @@ TEST(a_follower_that_falls_behind_pruning_says_so)
     log_writer_close(&writer);
 }
 
+TEST(a_follower_repeats_nothing_after_a_share_was_away)
+{
+    fake_disk_reset();
+    LogWriter writer = fake_writer((LogPolicy){.max_bytes = 10, .backups = 9});
+    fake_write(&writer, 0, false, "rotated\nold\n");
+    LogReader reader = open_reader(0, LOG_ALL_TIME, true);
+    fake_disk_state.is_away = true;
+    assert_owned_text(follow(&reader), "");
+    fake_disk_state.is_away = false;
+    fake_write(&writer, 0, false, "new\n");
+    assert_owned_text(follow(&reader), "new\n");
+    buf_free(&complaints);
+    log_reader_close(&reader);
+    log_writer_close(&writer);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -232,6 +248,7 @@ int main(void)
         cmocka_unit_test(a_follower_shows_an_unfinished_line_but_not_half_a_character),
         cmocka_unit_test(a_follower_goes_on_after_the_file_is_emptied_or_deleted),
         cmocka_unit_test(a_follower_that_falls_behind_pruning_says_so),
+        cmocka_unit_test(a_follower_repeats_nothing_after_a_share_was_away),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
