@@ -1,5 +1,6 @@
 #include "crew.h"
 
+#include "base/text.h"
 #include "notify.h"
 #include "token.h"
 #include "win/api.h"
@@ -11,10 +12,11 @@
 #include <stdlib.h>
 
 #define STOP_TIMEOUT_DEFAULT (30 * SECOND)
+#define LOGGING_PATIENCE (5 * SECOND)
 #define HEARTBEAT_GAP_MIN ((Millis)50)
 
 static struct {
-    HANDLE stop;
+    HANDLE stop, dismissal;
     SRWLOCK lock; // for the tokens, and the three fields after them
     StewardToken tokens[STEWARD_WORKERS_MAX + 1];
     size_t count, running;
@@ -28,7 +30,8 @@ static struct {
 void crew_init(void)
 {
     crew.stop = CreateEventW(NULL, TRUE, FALSE, NULL);
-    if (!crew.stop) {
+    crew.dismissal = CreateEventW(NULL, TRUE, FALSE, NULL);
+    if (!crew.stop || !crew.dismissal) {
         fatal_exit("cannot create an event");
     }
 }
@@ -36,6 +39,11 @@ void crew_init(void)
 void crew_ask_to_stop(void)
 {
     SetEvent(crew.stop);
+}
+
+void crew_dismiss(void)
+{
+    SetEvent(crew.dismissal);
 }
 
 bool crew_has_stragglers(void)
@@ -113,8 +121,24 @@ static bool is_stop_under_way(void)
     return crew.deadline != NEVER;
 }
 
+// The watch logs too, and so a stalled disk or console would keep it from its own deadline.
+static DWORD WINAPI end_if_stuck(void *unused)
+{
+    (void)unused;
+    DWORD patience = (DWORD)MIN(crew.stop_timeout + LOGGING_PATIENCE, (Millis)INFINITE);
+    return WaitForSingleObject(crew.dismissal, patience) == WAIT_TIMEOUT &&
+           TerminateProcess(GetCurrentProcess(), EXIT_FAILURE);
+}
+
+static void post_guard(void)
+{
+    static HANDLE guard;
+    guard = guard ? guard : CreateThread(NULL, 0, end_if_stuck, NULL, 0, NULL);
+}
+
 static void begin_stop(void)
 {
+    post_guard();
     crew.deadline = clock_now() + crew.stop_timeout;
     host_stop();
 }
@@ -129,8 +153,18 @@ static void heed_request(void)
     }
 }
 
-static void fail(uint32_t code)
+static void fail(const StewardToken *token, uint32_t code, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+static void fail(const StewardToken *token, uint32_t code, const char *format, ...)
 {
+    post_guard();
+    va_list values;
+    va_start(values, format);
+    char *cause = text_vformat(format, values);
+    va_end(values);
+    steward_log(token, STEWARD_ERROR, "%s", cause);
+    free(cause);
     crew.result.code = crew.result.code ? crew.result.code : code;
     if (!is_stop_under_way()) {
         begin_stop();
@@ -156,8 +190,7 @@ static void start(const StewardWorker *worker)
     if (token->thread) {
         crew.running++;
     } else {
-        steward_log(token, STEWARD_ERROR, "cannot start: the system has no thread to give");
-        fail(EXIT_FAILURE);
+        fail(token, EXIT_FAILURE, "cannot start: the system has no thread to give");
     }
 }
 
@@ -170,11 +203,10 @@ static void reap(StewardToken *token)
     ReleaseSRWLockExclusive(&crew.lock);
     crew.running--;
     if (!token->has_returned) {
-        steward_log(token, STEWARD_ERROR, "died: its thread ended before its function returned");
-        fail(code ? code : EXIT_FAILURE);
+        fail(token, code ? code : EXIT_FAILURE,
+             "died: its thread ended before its function returned");
     } else if (code) {
-        steward_log(token, STEWARD_ERROR, "failed with code %lu", code);
-        fail(code);
+        fail(token, code, "failed with code %lu", code);
     } else {
         steward_ready(token);
     }
@@ -191,9 +223,7 @@ static Millis check_watchdogs(void)
         Millis due = token->thread && patience ? token->last_beat + patience : NEVER;
         ReleaseSRWLockShared(&crew.lock);
         if (due <= clock_now()) {
-            steward_log(token, STEWARD_ERROR, "hangs: no heartbeat for %s",
-                        duration_text(patience).text);
-            fail(EXIT_FAILURE);
+            fail(token, EXIT_FAILURE, "hangs: no heartbeat for %s", duration_text(patience).text);
         }
         next = MIN(next, due);
     }
@@ -239,9 +269,8 @@ static void watch(void)
     }
     for (size_t i = 0; i < crew.count; i++) {
         if (crew.tokens[i].thread) {
-            steward_log(&crew.tokens[i], STEWARD_ERROR, "did not stop within %s",
-                        duration_text(crew.stop_timeout).text);
-            fail(EXIT_FAILURE);
+            fail(&crew.tokens[i], EXIT_FAILURE, "did not stop within %s",
+                 duration_text(crew.stop_timeout).text);
         }
     }
 }

@@ -17,6 +17,8 @@ void crew_init(void);
 CrewResult crew_run(const StewardProgram *program);
 // From any thread, at any time.
 void crew_ask_to_stop(void);
+// After the last log line. Until then, a stop that overruns by a few seconds ends the process.
+void crew_dismiss(void);
 // Whether a worker outlasted the stop.
 bool crew_has_stragglers(void);
 

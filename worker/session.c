@@ -109,6 +109,7 @@ static uint32_t run(void *context, const char *service)
         log_milestone(EVENT_STEWARD_FAILED, "%s has %s, with code %u", product.title,
                       result.was_asked ? "stopped badly" : "failed", result.code);
     }
+    crew_dismiss();
     // The service manager would answer an error by restarting what an operator has just stopped.
     return service && result.was_asked ? 0 : result.code;
 }

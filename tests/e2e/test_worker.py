@@ -198,6 +198,11 @@ def test_a_worker_without_a_heartbeat_fails_the_process(trial):
     assert "actor: did not stop within 200ms" in result.out
 
 
+def test_a_blocked_log_does_not_disarm_the_watchdog(trial):
+    trial.cue(trial.home)
+    assert trial.start("choke", WATCHDOG_MS=1000, STOP_TIMEOUT_MS=200).wait().code == 1
+
+
 def test_a_second_ctrl_c_ends_it_at_once(trial):
     trial.cue(trial.home)
     console = trial.start("hang", STOP_TIMEOUT_MS=3600000)
