@@ -54,6 +54,12 @@ async function operate(verb, target, subject, size) {
   }
 }
 
+/**
+ * A bare name would also match a group, or mean all.
+ * @param {string} label
+ */
+export const targetOf = (label) => (label.includes(":") ? label : `${label}:${label}`);
+
 /** @param {Status} process */
 const isAtRest = ({ state }) => ["STOPPED", "EXITED", "FATAL"].includes(state);
 
@@ -83,7 +89,7 @@ export function controls(target, subject) {
     size = processes.length;
     const [first] = processes;
     const canRunNow =
-      target === first?.label && first.state === "WAITING" && Boolean(first.next_run);
+      first && target === targetOf(first.label) && first.state === "WAITING" && Boolean(first.next_run);
     verbs.forEach((verb, i) => {
       const runsNow = verb === "start" && canRunNow;
       const word = runsNow ? "Run now" : WORDS[verb][0];

@@ -97,6 +97,7 @@ export async function keepFresh(show) {
     await show();
     // A machine that is slow to answer is asked less often.
     await sleep(Math.min(10000, Math.max(GAP_MS, 2 * (performance.now() - began))));
-    await (document.hidden ? woken : Promise.race([woken, sleep(INTERVAL_MS - GAP_MS)]));
+    const hearsEvents = document.hidden && "locks" in navigator;
+    await (hearsEvents ? woken : Promise.race([woken, sleep(INTERVAL_MS - GAP_MS)]));
   }
 }

@@ -27,7 +27,8 @@ const instanceName = () =>
   live.info && live.info.instance !== "steward" ? live.info.instance : "";
 
 function signInAdvice(lead = "Run ") {
-  const option = instanceName() && ` --instance ${instanceName()}`;
+  const name = instanceName();
+  const option = name && ` --instance ${/^[\w.-]+$/.test(name) ? name : `"${name}"`}`;
   return [lead, h("code", "", `steward ui${option}`), " on the machine for a new link."];
 }
 

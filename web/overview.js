@@ -1,6 +1,6 @@
 // Every process, with trouble first and then by group.
 
-import { controls } from "./actions.js";
+import { controls, targetOf } from "./actions.js";
 import { chart } from "./chart.js";
 import { arrange, h, programLink, searchBox, set } from "./dom.js";
 import { count, duration, percent, remark, size, stateName } from "./format.js";
@@ -34,7 +34,7 @@ function processRow(label) {
   const [health, uptime, restarts] = ["health", "uptime", "restarts"].map((name) => h("td", name));
   const [memory, cpu] = [h("span", ""), h("span", "")];
   const charts = [chart("memory"), chart("cpu")];
-  const buttons = controls(label, label);
+  const buttons = controls(targetOf(label), label);
   const element = h(
     "tr",
     "",

@@ -1,6 +1,6 @@
 // One process: why it is as it is, its runs, its dependencies and its logs.
 
-import { controls } from "./actions.js";
+import { controls, targetOf } from "./actions.js";
 import { look } from "./api.js";
 import { chart } from "./chart.js";
 import { card, h, programLink, refill, set } from "./dom.js";
@@ -91,7 +91,13 @@ function runItem(run) {
       h("span", "length", length),
       h("span", `ending ${moodOfRun(run)}`, run.reason),
     ),
-    h("pre", "", run.output || "It wrote nothing."),
+    h(
+      "pre",
+      "",
+      run.output === null
+        ? "Only the last run and the last failure keep their output."
+        : run.output || "It wrote nothing.",
+    ),
   );
 }
 
@@ -127,8 +133,8 @@ function logsOf({ label, stdout_logfile, stderr_logfile }) {
   const hasErrors = stderr_logfile && stderr_logfile !== stdout_logfile;
   if (live.role === "viewer" || !(stdout_logfile || hasErrors)) return null;
   return logPane("Log", {
-    ...(stdout_logfile && { stdout: { target: label, stream: "stdout" } }),
-    ...(hasErrors && { stderr: { target: label, stream: "stderr" } }),
+    ...(stdout_logfile && { stdout: { target: targetOf(label), stream: "stdout" } }),
+    ...(hasErrors && { stderr: { target: targetOf(label), stream: "stderr" } }),
   });
 }
 
@@ -144,7 +150,7 @@ export function programPage(first) {
   ];
   const output = h("pre", "");
   const gauges = [gauge("Memory", "memory", size), gauge("CPU", "cpu", percent)];
-  const buttons = controls(label, label);
+  const buttons = controls(targetOf(label), label);
   const logs = logsOf(first);
 
   function draw() {
@@ -164,7 +170,7 @@ export function programPage(first) {
 
   async function fetch() {
     /** @type {Story[]} A bare name can also be that of a group. */
-    const stories = (await look("why", { target: label })).processes;
+    const stories = (await look("why", { target: targetOf(label) })).processes;
     const story = stories.find((each) => each.label === label);
     if (!story) return;
     const known = factsOf(story);
