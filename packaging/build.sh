@@ -45,6 +45,9 @@ msi_rows() {
   local on_rollback=$((as_system + 256 + may_fail))
   local removing='REMOVE="ALL" AND NOT UPGRADINGPRODUCTCODE'
   removing+=' AND (NOT LATEST_PRODUCT OR LATEST_PRODUCT = ProductCode)'
+  # Neither the new service nor the old would start on a configuration that is broken.
+  action CheckService $as_system 'install --dry-run' 1849 \
+    "NOT Installed AND OLDER_FOUND AND SERVICE_FOUND"
   # Windows Installer itself would give the programs only 30 seconds to stop.
   action UndoStopService $on_rollback 'service start' 1850 "NOT Installed AND SERVICE_FOUND"
   action StopService $((as_system + may_fail)) 'service stop' 1851 "NOT Installed AND SERVICE_FOUND"
@@ -72,7 +75,7 @@ cp "$exe" steward.exe
 cp "$build/steward-tray.exe" .
 notices | sed 's/\r*$/\r/' > THIRD-PARTY-NOTICES.txt
 mkdir docs
-cp "$root"/docs/*.md docs
+cp "$root"/docs/*.{md,png} docs
 find "$root" -maxdepth 1 '(' -name README.md -o -name 'LICENSE*' ')' -exec cp {} . ';'
 cp -r "$build/package/worker" worker
 cp -r "$root/examples/worker" worker/example

@@ -22,7 +22,8 @@ groups:
           summary: "{{ $labels.name }} on {{ $labels.instance }} keeps being restarted"
 
       - alert: StewardProcessUnhealthy
-        expr: steward_process_healthy == 0
+        # It has no sample while Steward restarts the program.
+        expr: max_over_time(steward_process_healthy[2m]) == 0
         for: 2m
         labels: {severity: warning}
         annotations:

@@ -176,7 +176,8 @@ def test_the_rules_that_take_time_fire_on_made_up_series(tmp_path):
     file.write_text(json.dumps({"rule_files": [str(EXAMPLES / "alerts.yml")], "tests": [
         case("ProcessRestarting", {"process_restarts_total": "0+1x30"},
              "a on h keeps being restarted"),
-        case("ProcessUnhealthy", {"process_healthy": "0+0x30"}, "a on h fails its health check"),
+        case("ProcessUnhealthy", {"process_healthy": "0 stale " * 15},
+             "a on h fails its health check"),
         case("LogsDropped", {"process_log_dropped_bytes_total": "0+9x30"},
              "Output of a on h could not be stored"),
         case("JobStale", {"job_last_success_timestamp_seconds": "0+0x30",

@@ -118,3 +118,15 @@ def test_msi(machine, make_steward):
     assert_uninstalled(steward, machine, pid)
     assert machine_path(machine) == path
     assert not shortcut.exists()
+
+
+def test_an_upgrade_checks_the_configuration_before_it_stops_anything(machine):
+    def table(name):
+        text = subprocess.check_output(["msiinfo", "export", file, name], text=True)
+        return {row.split("\t")[0]: row.split("\t")[1:] for row in text.splitlines()}
+    file = msi(machine, STEWARD_EXE, "1.0.0")
+    steps, may_fail = table("InstallExecuteSequence"), 64
+    kind, _, arguments, *_ = table("CustomAction")["CheckService"]
+    assert arguments == "install --dry-run" and not int(kind) & may_fail
+    for later in ("UndoStopService", "StopService", "StopServices"):
+        assert int(steps["CheckService"][1]) < int(steps[later][1])
