@@ -9,6 +9,7 @@
 #include "win/host.h"
 
 #include <process.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #define STOP_TIMEOUT_DEFAULT (30 * SECOND)
@@ -17,18 +18,20 @@
 
 static struct {
     HANDLE stop, dismissal;
+    Millis stop_timeout;
     SRWLOCK lock; // for the tokens, and the three fields after them
     StewardToken tokens[STEWARD_WORKERS_MAX + 1];
     size_t count, running;
     size_t unready; // how many, started or not, the program's readiness still waits for
     Millis last_heartbeat;
     // Only the thread in crew_run uses the rest.
-    Millis stop_timeout, deadline;
+    Millis deadline;
     CrewResult result;
 } crew = {.lock = SRWLOCK_INIT, .deadline = NEVER};
 
-void crew_init(void)
+void crew_init(const StewardProgram *program)
 {
+    crew.stop_timeout = crew_stop_timeout(program);
     crew.stop = CreateEventW(NULL, TRUE, FALSE, NULL);
     crew.dismissal = CreateEventW(NULL, TRUE, FALSE, NULL);
     if (!crew.stop || !crew.dismissal) {
@@ -36,8 +39,27 @@ void crew_init(void)
     }
 }
 
+// The watch logs too, and so a stalled disk or console would keep it from its own deadline.
+static DWORD WINAPI end_if_stuck(void *unused)
+{
+    (void)unused;
+    DWORD patience = (DWORD)MIN(crew.stop_timeout + LOGGING_PATIENCE, (Millis)INFINITE);
+    return WaitForSingleObject(crew.dismissal, patience) == WAIT_TIMEOUT &&
+           TerminateProcess(GetCurrentProcess(), EXIT_FAILURE);
+}
+
+static void post_guard(void)
+{
+    static atomic_flag is_posted = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&is_posted)) {
+        HANDLE guard = CreateThread(NULL, 0, end_if_stuck, NULL, 0, NULL);
+        win_close(&guard);
+    }
+}
+
 void crew_ask_to_stop(void)
 {
+    post_guard();
     SetEvent(crew.stop);
 }
 
@@ -121,24 +143,8 @@ static bool is_stop_under_way(void)
     return crew.deadline != NEVER;
 }
 
-// The watch logs too, and so a stalled disk or console would keep it from its own deadline.
-static DWORD WINAPI end_if_stuck(void *unused)
-{
-    (void)unused;
-    DWORD patience = (DWORD)MIN(crew.stop_timeout + LOGGING_PATIENCE, (Millis)INFINITE);
-    return WaitForSingleObject(crew.dismissal, patience) == WAIT_TIMEOUT &&
-           TerminateProcess(GetCurrentProcess(), EXIT_FAILURE);
-}
-
-static void post_guard(void)
-{
-    static HANDLE guard;
-    guard = guard ? guard : CreateThread(NULL, 0, end_if_stuck, NULL, 0, NULL);
-}
-
 static void begin_stop(void)
 {
-    post_guard();
     crew.deadline = clock_now() + crew.stop_timeout;
     host_stop();
 }
@@ -289,7 +295,6 @@ static void start_workers(const StewardProgram *program)
 
 CrewResult crew_run(const StewardProgram *program)
 {
-    crew.stop_timeout = crew_stop_timeout(program);
     if (program->prepare) {
         start(&(StewardWorker){"prepare", program->prepare, program->context});
         watch();

@@ -12,7 +12,7 @@ typedef struct {
 } CrewResult;
 
 // Before any other call.
-void crew_init(void);
+void crew_init(const StewardProgram *program);
 // Returns once every worker has ended, or the stop has timed out.
 CrewResult crew_run(const StewardProgram *program);
 // From any thread, at any time.

@@ -136,7 +136,7 @@ int session_run(const StewardProgram *program, Names arguments, bool as_service)
     session.program = program;
     session.arguments = arguments;
     SetErrorMode(GetErrorMode() | SEM_FAILCRITICALERRORS | SEM_NOOPENFILEERRORBOX);
-    crew_init();
+    crew_init(program);
     Error error;
     uint32_t code = 0;
     if (!as_service) {

@@ -10,11 +10,11 @@
 typedef struct {
     const char *name;
     const char *code_options, *other_options; // the letters of those with a value
-    bool is_shell;
+    char escape;
 } Interpreter;
 
 static const Interpreter interpreters[] = {
-    {"bash.exe", "c", "oO", true}, {"sh.exe", "c", "oO", true}, {"python.exe", "c", "WX"},
+    {"bash.exe", "c", "oO", '\\'}, {"sh.exe", "c", "oO", '\\'}, {"python.exe", "c", "WX"},
     {"python3.exe", "c", "WX"},    {"py.exe", "c", "WX"},       {"node.exe", "ep", "rC"},
     {"php.exe", "r", "cd"},
 };
@@ -38,13 +38,13 @@ static Code powershell_code(const Words *words, bool is_pwsh)
         const char *word = words->items[i].value;
         const char *name = word + strspn(word, "-/");
         if (name == word) {
-            return is_pwsh ? (Code){0} : (Code){i, words->count, true};
+            return is_pwsh ? (Code){0} : (Code){i, words->count, '`'};
         }
         if (abbreviates(name, "File")) {
             break;
         }
         if (abbreviates(name, "CommandWithArgs") || text_equal_nocase(name, "cwa")) {
-            return (Code){i + 1, words->count, true};
+            return (Code){i + 1, words->count, '`'};
         }
         i += i + 1 < words->count && powershell_option_takes(name, words->items[i + 1].value);
     }
@@ -61,7 +61,7 @@ static Code wsl_code(const Words *words)
         }
         i += *word == '-' && !text_equal(word, "--system");
     }
-    return (Code){1, words->count, true};
+    return (Code){1, words->count, '\\'};
 }
 
 static bool ends_with_one_of(const char *option, const char *letters)
@@ -78,7 +78,7 @@ static Code inline_code(const Interpreter *interpreter, const Words *words)
     for (size_t i = 1; i < words->count; i++) {
         const char *word = words->items[i].value;
         if (text_starts_with(word, "--eval=") || (code_follows && *word != '-')) {
-            return (Code){i, i + 1, interpreter->is_shell};
+            return (Code){i, i + 1, interpreter->escape};
         }
         if (*word != '-') {
             break;
@@ -86,7 +86,7 @@ static Code inline_code(const Interpreter *interpreter, const Words *words)
         // A shell's -c may stand anywhere among its letters.
         code_follows |= ends_with_one_of(word, interpreter->code_options) ||
                         scan_is_among(word, long_code_options) ||
-                        (interpreter->is_shell && word[1] != '-' && strchr(word, 'c'));
+                        (interpreter->escape && word[1] != '-' && strchr(word, 'c'));
         i += ends_with_one_of(word, interpreter->other_options) ||
              scan_is_among(word, long_other_options);
     }

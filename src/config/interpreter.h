@@ -8,7 +8,7 @@
 
 typedef struct {
     size_t first, end;
-    bool is_for_shell;
+    char escape; // the shell's escape character, or 0 if it is not for a shell
 } Code;
 
 // Empty if there are none, or the executable is no interpreter that we know.

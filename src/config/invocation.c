@@ -81,37 +81,45 @@ static bool check_secrets_for_cmd(const char *text, const Variables *secrets, Er
     return ok;
 }
 
-// Returns the quote that is open after the code, or 0. `quote` is the one that was before it.
-static int open_quote(int quote, const char *code)
+typedef struct {
+    char escape;
+    char quote;   // the one that is open, or 0
+    bool is_lost; // after an escape or a subcommand, no quote is trusted
+} ShellReading;
+
+static void read_as_shell(ShellReading *shell, const char *code)
 {
     for (; *code; code++) {
-        if (*code == quote) {
-            quote = 0;
-        } else if (!quote && scan_is_one_of(*code, "'\"")) {
-            quote = (unsigned char)*code;
+        shell->is_lost |= shell->quote != '\'' &&
+                          (*code == shell->escape || *code == '`' || text_starts_with(code, "$("));
+        if (*code == shell->quote) {
+            shell->quote = '\0';
+        } else if (!shell->quote && scan_is_one_of(*code, "'\"")) {
+            shell->quote = *code;
         }
     }
-    return quote;
 }
 
-static bool stays_data(const char *value, int quote)
+static bool stays_data(const ShellReading *shell, const char *value)
 {
-    if (quote) {
-        return !strpbrk(value, quote == '"' ? "\"$`" : "'");
+    if (shell->quote == '\'' && !shell->is_lost) {
+        return !strchr(value, '\'');
     }
-    return !strpbrk(value, "$`;,&|<>(){}'\" \t\r\n") && !scan_is_one_of(*value, "@#");
+    const char *active = shell->quote && !shell->is_lost ? "\"$`" : "\"$`;,&|<>(){}' \t\r\n";
+    return !strpbrk(value, active) && !strchr(value, shell->escape) &&
+           (shell->quote || !scan_is_one_of(*value, "@#"));
 }
 
 // Returns the name of the word's first secret that would not stay data, or NULL.
-static char *find_secret_as_code(const char *word, const Variables *secrets, int *quote)
+static char *find_secret_as_code(const char *word, const Variables *secrets, ShellReading *shell)
 {
     for (;;) {
         Buf before = {0};
         char *name = secret_next_mark(&word, &before);
-        *quote = open_quote(*quote, buf_text(&before));
+        read_as_shell(shell, buf_text(&before));
         buf_free(&before);
         const char *value = name ? variables_get(secrets, name) : NULL;
-        if (!name || (value && !stays_data(value, *quote))) {
+        if (!name || (value && !stays_data(shell, value))) {
             return name;
         }
         free(name);
@@ -123,9 +131,9 @@ static bool check_secrets_for_shell(const Invocation *invocation, const Variable
                                     Error *error)
 {
     Code code = interpreter_code(invocation->file, invocation->words);
-    int quote = 0;
-    for (size_t i = code.first; code.is_for_shell && i < code.end; i++) {
-        char *name = find_secret_as_code(invocation->words->items[i].value, secrets, &quote);
+    ShellReading shell = {code.escape};
+    for (size_t i = code.first; code.escape && i < code.end; i++) {
+        char *name = find_secret_as_code(invocation->words->items[i].value, secrets, &shell);
         if (name) {
             error_set(error,
                       "the secret %s holds a character that %s would read as code. Pass it "

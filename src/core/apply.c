@@ -135,10 +135,10 @@ static const Process *find_sibling(const Core *core, const Operation *operation,
 }
 
 // A further process of a program is started or stopped as the others are.
-static void add(Core *core, Operation *operation, Process *process, const ProcessConfig *config)
+static void add(Core *core, Operation *operation, Process *process, const ProcessConfig *config,
+                bool afresh)
 {
-    const Process *sibling =
-        process && !process->removed ? NULL : find_sibling(core, operation, config);
+    const Process *sibling = afresh ? NULL : find_sibling(core, operation, config);
     if (!process) {
         process = process_new(config);
         VEC_PUSH(&core->processes, process);
@@ -151,12 +151,12 @@ static void add(Core *core, Operation *operation, Process *process, const Proces
     change(core, operation, process, config);
 }
 
-static void carry_out(Core *core, Operation *operation, const Diff *diff)
+static void carry_out(Core *core, Operation *operation, const Diff *diff, bool afresh)
 {
     Process *process = core_find(core, diff->config->label);
     switch (diff->kind) {
     case DIFF_ADDED:
-        add(core, operation, process, diff->config);
+        add(core, operation, process, diff->config, afresh);
         break;
     case DIFF_CHANGED:
         change(core, operation, process, diff->config);
@@ -201,7 +201,7 @@ void apply_config(Core *core, const Config *config, const Extent *extent, void *
     Operation *operation = operation_new(context);
     Diffs diffs = apply_preview(core, config, extent);
     for (size_t i = 0; i < diffs.count; i++) {
-        carry_out(core, operation, &diffs.items[i]);
+        carry_out(core, operation, &diffs.items[i], extent->afresh);
     }
     diffs_free(&diffs);
     sort_processes(core, config);

@@ -271,20 +271,28 @@ static void follow_verdict(Core *core, Process *process, Verdict verdict)
     }
 }
 
+static void follow_request(Core *core, Process *process, Verdict verdict)
+{
+    enter_stopped(core, process);
+    if (verdict.failed) {
+        alert_failure(core, process);
+    } else if (process_config_is_job(process->config) && verdict_exit_is_expected(process)) {
+        alert_recovery(core, process);
+    }
+}
+
 void lifecycle_conclude(Core *core, Process *process)
 {
     bool requested =
         core_is_leaving(core, process) || process->attempt.record.ending == ENDING_REQUESTED;
-    Verdict verdict =
-        requested ? (Verdict){verdict_is_failure(process)} : verdict_reach(process, &core->random);
+    Verdict verdict = requested
+                          ? (Verdict){!process->attempt.is_excused && verdict_is_failure(process)}
+                          : verdict_reach(process, &core->random);
     process->attempt.record.failed = verdict.failed;
     emit(core, process, EFFECT_RECORD);
     history_add(&process->history, run_copy(&process->attempt.record));
     if (requested) {
-        enter_stopped(core, process);
-        if (verdict.failed) {
-            alert_failure(core, process);
-        }
+        follow_request(core, process, verdict);
     } else {
         follow_verdict(core, process, verdict);
     }

@@ -108,6 +108,7 @@ static void stop(Core *core, Step *step)
     process->choice = CHOICE_DOWN;
     process->desired = false;
     process->request = "by an operator";
+    process->wave = 0; // no longer that of a rolling restart, even if there is nothing to await
     if (idle && process->phase != PHASE_STOPPED) {
         enter_stopped(core, process);
     }
@@ -199,8 +200,10 @@ static void suspend_dependants(Core *core, Operation *operation, const Processes
             continue;
         }
         for (size_t j = 0; j < program->needed_by.count; j++) {
-            program->needed_by.items[j]->is_marked = true;
-            suspend_all_of(core, operation, program->needed_by.items[j], goal);
+            Program *dependant = program->needed_by.items[j];
+            // A job is ready again as soon as it is idle.
+            dependant->is_marked |= !process_config_is_job(dependant->config);
+            suspend_all_of(core, operation, dependant, goal);
         }
     }
 }

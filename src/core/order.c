@@ -77,6 +77,11 @@ static bool stop_process(Core *core, Process *process, bool its_turn)
     if (idle && !core_wants(core, process)) {
         enter_stopped(core, process);
     }
+    // While it waits for its turn, it may well fall ill because others have gone first.
+    if (process_is_active(process) && process->attempt.record.ending == ENDING_NONE) {
+        process->attempt.is_excused =
+            core_is_leaving(core, process) && !process_config_is_job(process->config);
+    }
     // One that has run no code yet has nothing to wait for.
     if (core_is_leaving(core, process) && (its_turn || process->phase < PHASE_STARTING)) {
         lifecycle_stop(core, process);
@@ -200,7 +205,8 @@ typedef struct {
     size_t spawns;
     Fronts fronts;
     bool has_queue;
-    bool is_clearing; // a removed process is still there
+    bool is_clearing;     // a removed process is still there
+    bool is_clearing_own; // one of the program in hand
 } Turns;
 
 static bool has_removed_run(const Program *program)
@@ -218,7 +224,7 @@ static bool has_removed_run(const Program *program)
 static bool has_turn(const Process *process, const Turns *turns)
 {
     bool may_be_heir = turns->is_clearing && process->history.count == 0 &&
-                       (process->choice == CHOICE_NONE || has_removed_run(process->program));
+                       (process->choice == CHOICE_NONE || turns->is_clearing_own);
     bool is_unasked = process->is_retry || process_config_is_job(process->config);
     return !may_be_heir && (is_unasked || !is_behind_front(&turns->fronts, process));
 }
@@ -277,6 +283,7 @@ static bool start_in_order(Core *core)
     for (size_t i = 0; i < core->programs.count; i++) {
         Program *program = core->programs.items[i];
         const Program *blocker = find_blocker(program);
+        turns.is_clearing_own = turns.is_clearing && has_removed_run(program);
         for (size_t j = 0; j < program->processes.count; j++) {
             Process *process = program->processes.items[j];
             if (!core_wants(core, process)) {

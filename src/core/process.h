@@ -90,6 +90,7 @@ typedef struct {
     bool is_ready, has_started;
     const char *why_killed;  // or NULL; static
     bool is_finishing;       // STOPPING, but left to finish its file
+    bool is_excused;         // it was due to stop before anything went wrong
     uint32_t probe_failures; // in a row
     bool probe_passed;
     char *status; // its last STATUS= line

@@ -181,7 +181,7 @@ static void begin_serving(Life *life)
             daemon, "there are no programs in %s or %s. Run: steward add NAME%s -- COMMAND",
             daemon->instance.config_file, daemon->instance.drop_in_folder, instance_option());
     }
-    loads_prune_scales(&daemon->scales, life->reading.config, &(Extent){0});
+    loads_prune_scales(&daemon->scales, life->reading.config, NULL);
     apply_config(daemon_core(daemon), life->reading.config, &(Extent){0}, NULL);
     daemon->store = store_open(daemon, &life->remembered);
     core_set_mode(daemon->core, life->mode);

@@ -92,11 +92,11 @@ static bool scale_holds(Scale *scale, const Config *config, const Extent *extent
 {
     const ProcessConfig *process = first_process_of(config, scale->program);
     if (!process) {
-        return extent->program ? !text_equal_nocase(extent->program, scale->program)
-                               : extent->group != NULL;
+        return !extent || extent->group ||
+               (extent->program && !text_equal_nocase(extent->program, scale->program));
     }
     scale->from = scale->from == SCALE_FROM_ANY ? process->numprocs : scale->from;
-    return !extent_covers(extent, process) || process->fault ||
+    return (extent && !extent_covers(extent, process)) || process->fault ||
            (process->numprocs == scale->from && scale->count != scale->from);
 }
 

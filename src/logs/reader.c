@@ -176,6 +176,16 @@ static bool is_same_text(LogReader *reader, LogView *view, const LogArchive *arc
     return same;
 }
 
+// The file that went out of reach has since become this archive.
+static bool resume_in(LogReader *reader, const LogArchive *archive)
+{
+    log_view_close(&reader->archive);
+    reader->archive_offset = reader->lost_at;
+    reader->lost_at = 0;
+    return log_view_open_archive(&reader->archive, reader->disk, reader->path, archive,
+                                 &(Error){0});
+}
+
 // Goes on from a live file that was read to its end and is no longer the live one.
 static void move_on(LogReader *reader)
 {
@@ -192,7 +202,10 @@ static void move_on(LogReader *reader)
     }
     if (next < reader->archives.count) {
         if (finished.file && is_same_text(reader, &finished, &archives[next])) {
+            reader->lost_at = 0;
             next++;
+        } else if (reader->lost_at > 0 && archives[next].number == seen + 1) {
+            next += resume_in(reader, &archives[next]);
         } else if (seen > 0 && archives[next].number > seen + (finished.file ? 2 : 1)) {
             complain_of_gap(reader);
         }

@@ -127,6 +127,11 @@ TEST(a_program_whose_processes_get_new_names_keeps_the_operators_choice)
     world_load(world, "[program:w]\nautostart=false\nprocess_name=x", (Extent){0});
     world_pass(world, MINUTE);
     assert_int_equal(world_time_of(world, "x spawn", 0), 3 * MINUTE + 5 * SECOND);
+
+    world_operate(world, VERB_STOP, "x");
+    world_load(world, "[program:w]", (Extent){.afresh = true});
+    world_pass(world, MINUTE);
+    assert_string_equal(world_state(world, "w"), "RUNNING");
     world_end(world);
 }
 
@@ -138,6 +143,10 @@ TEST(a_rolling_restart_passes_over_what_was_stopped_meanwhile)
     world_operate(world, VERB_STOP, "w1");
     world_pass(world, MINUTE);
     assert_string_equal(buf_text(&world->outcomes), "w0:done w1:skipped w2:done");
+    assert_string_equal(world_state(world, "w:w1"), "STOPPED");
+    world_operate(world, VERB_ROLL, "w");
+    world_operate(world, VERB_STOP, "w1");
+    world_pass(world, MINUTE);
     assert_string_equal(world_state(world, "w:w1"), "STOPPED");
     world_end(world);
 }

@@ -155,6 +155,22 @@ TEST(priorities_do_not_tie_separate_requests_together)
     world_end(world);
 }
 
+TEST(one_that_falls_ill_while_it_waits_for_its_turn_has_not_failed)
+{
+    World *world =
+        world_new("[program:proxy]\npriority=1\nhealth=tcp:80\nhealth_interval=1\n[program:slow]");
+    world_cast(world, "proxy", (Nature){.unhealthy_after = 61 * SECOND});
+    world_cast(world, "slow", (Nature){.stop_takes = 9 * SECOND});
+    world_set_mode(world, MODE_ACTIVE);
+    world_pass(world, MINUTE);
+    world_operate(world, VERB_STOP, "all");
+    world_pass(world, MINUTE);
+    const Run *last = history_last(&core_find(world->core, "proxy")->history);
+    assert_true(last->ending == ENDING_UNHEALTHY && !last->failed);
+    assert_int_equal(world_count(world, "proxy failed"), 0);
+    world_end(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +186,7 @@ int main(void)
         cmocka_unit_test(the_longest_stop_adds_up_chains_and_priorities),
         cmocka_unit_test(a_process_that_is_slow_to_die_delays_its_successor_but_not_the_stop),
         cmocka_unit_test(priorities_do_not_tie_separate_requests_together),
+        cmocka_unit_test(one_that_falls_ill_while_it_waits_for_its_turn_has_not_failed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

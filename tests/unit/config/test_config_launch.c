@@ -214,6 +214,12 @@ TEST(a_secret_never_becomes_code)
     variables_set(&fake_secrets, "MILD", "p@ss#1");
     assert_refused("command=powershell -Command .\\run.ps1 -P %(SECRET_KEY)s", 0,
                    "the secret KEY holds a character that powershell.exe would read as code");
+    fake_file("C:\\app\\bash.exe", "");
+    variables_set(&fake_secrets, "SLASH", "pa\\ss");
+    variables_set(&fake_secrets, "TWO", "a;b");
+    assert_refused("command=bash -c \"echo it\\'s; x %(SECRET_KEY)s\"", 0, "as code");
+    assert_refused("command=bash -c \"x %(SECRET_SLASH)s\"", 0, "as code");
+    assert_refused("command=powershell -c \"echo \\\"$(x %(SECRET_TWO)s)\\\"\"", 0, "as code");
     assert_holds(launch_of("command=powershell -Command x %(SECRET_MILD)s")->command_line,
                  "p@ss#1");
     assert_holds(launch_of("command=powershell -c \"x 'Pwd=%(SECRET_KEY)s'\"")->command_line,

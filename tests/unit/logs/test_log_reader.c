@@ -230,6 +230,11 @@ TEST(a_follower_repeats_nothing_after_a_share_was_away)
     fake_disk_state.is_away = false;
     fake_write(&writer, 0, false, "new\n");
     assert_owned_text(follow(&reader), "new\n");
+    fake_disk_state.is_away = true;
+    assert_owned_text(follow(&reader), "");
+    fake_disk_state.is_away = false;
+    fake_write(&writer, 0, false, "x\nrotated\n");
+    assert_owned_text(follow(&reader), "x\nrotated\n");
     buf_free(&complaints);
     log_reader_close(&reader);
     log_writer_close(&writer);
