@@ -24,6 +24,21 @@ bool address_parse(const char *text, Arena *arena, const char **host, uint16_t *
     return true;
 }
 
+bool address_split(char *text, const char **host, uint16_t *port)
+{
+    bool has_brackets = text[0] == '[';
+    char *end = text + strcspn(text, has_brackets ? "]" : ":");
+    const char *rest = end + (has_brackets && *end);
+    uint64_t number = 0;
+    bool port_ok =
+        !*rest || (*rest == ':' && text_to_unsigned(rest + 1, UINT16_MAX, &number) && number > 0);
+    bool is_closed = !has_brackets || *end;
+    *end = '\0';
+    *host = text + has_brackets;
+    *port = (uint16_t)number;
+    return port_ok && is_closed && **host && !strpbrk(*host, BLANKS "/\\\"'<>@[],");
+}
+
 // A name such as 127.example.com, or a number that is out of range, could be looked up as anything.
 static bool is_loopback_number(const char *host)
 {

@@ -2,52 +2,101 @@
 
 #include "base/buf.h"
 #include "base/text.h"
+#include "config/address.h"
+#include "config/scan.h"
 #include "config/secret.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static char *decode_credentials(const char *text)
+// Where the parts of SCHEME://[CREDENTIALS@]ADDRESS[REST] begin.
+typedef struct {
+    const char *credentials; // the same as `address` if there are none
+    const char *address;
+    const char *rest;
+} Outline;
+
+static Outline outline_of(const char *text)
 {
-    char *both = text_format("%s%s", text, strchr(text, ':') ? "" : ":");
+    const char *scheme_end = strstr(text, "://");
+    const char *start = scheme_end ? scheme_end + strlen("://") : text;
+    const char *rest = start + strcspn(start, "/?#");
+    const char *address = rest;
+    while (address > start && address[-1] != '@') {
+        address--;
+    }
+    return (Outline){start, address, rest};
+}
+
+static char *copy_between(const char *start, const char *end)
+{
+    return text_copy_part(start, (size_t)(end - start));
+}
+
+static bool has_scheme(const char *text)
+{
+    return text_starts_with_nocase(text, "http://") || text_starts_with_nocase(text, "https://");
+}
+
+static char *decode_credentials(Outline outline)
+{
+    size_t length = (size_t)(outline.address - outline.credentials) - strlen("@");
+    char *both = text_format("%.*s%s", (int)length, outline.credentials,
+                             memchr(outline.credentials, ':', length) ? "" : ":");
     char *plain = text_unescape_url(both, strlen(both), '+');
     free(both);
     return plain;
 }
 
-// [USER[:PASSWORD]@]HOST[:PORT]
-static bool parse_authority(char *text, Url *url)
+static bool parse_address(Outline outline, Url *url)
 {
-    char *host = text;
-    char *at_sign = strrchr(text, '@');
-    if (at_sign) {
-        *at_sign = '\0';
-        url->credentials = decode_credentials(text);
-        host = at_sign + 1;
+    char *address = copy_between(outline.address, outline.rest);
+    const char *host = NULL;
+    bool ok = address_split(address, &host, &url->port);
+    url->host = text_format(*outline.address == '[' ? "[%s]" : "%s", host);
+    if (url->port == 0) {
+        url->port = url->secure ? 443 : 80;
     }
-    const char *rest = host + (host[0] == '[' ? strcspn(host, "]") : 0);
-    rest += strcspn(rest, ":");
-    url->host = text_copy_part(host, (size_t)(rest - host));
-    uint64_t port = url->secure ? 443 : 80;
-    bool has_good_port = !*rest || (text_to_unsigned(rest + 1, UINT16_MAX, &port) && port > 0);
-    url->port = (uint16_t)port;
-    return has_good_port && rest > host;
+    free(address);
+    return ok;
 }
 
 bool url_parse(const char *text, Url *url)
 {
     *url = (Url){.secure = text_starts_with_nocase(text, "https://")};
-    if (!url->secure && !text_starts_with_nocase(text, "http://")) {
+    // A line break in the path would end the request's first line.
+    if (!has_scheme(text) || strpbrk(text, "\r\n")) {
         return false;
     }
-    const char *start = strchr(text, '/') + 2;
-    const char *path = start + strcspn(start, "/?#");
+    Outline outline = outline_of(text);
+    if (outline.credentials != outline.address) {
+        url->credentials = decode_credentials(outline);
+    }
+    const char *path = outline.rest;
     url->path = text_format("%s%.*s", *path == '/' ? "" : "/", (int)strcspn(path, "#"), path);
-    char *authority = text_copy_part(start, (size_t)(path - start));
-    // A line break in the path would end the request's first line.
-    bool ok = parse_authority(authority, url) && !strpbrk(text, "\r\n");
-    free(authority);
-    return ok;
+    return parse_address(outline, url);
+}
+
+// A secret may stand for any part, so what follows the first one cannot be judged.
+bool url_may_be(const char *text)
+{
+    const char *secret = strchr(text, SECRET_MARK);
+    Url url;
+    bool ok = url_parse(text, &url) || secret == text ||
+              (has_scheme(text) && secret && secret < outline_of(text).rest);
+    url_free(&url);
+    return ok && !strpbrk(text, BLANKS);
+}
+
+char *url_conceal(const char *text)
+{
+    Outline outline = outline_of(text);
+    const char *colon =
+        memchr(outline.credentials, ':', (size_t)(outline.address - outline.credentials));
+    const char *query = outline.address + strcspn(outline.address, "?");
+    return text_format("%.*s%s%.*s%s", (int)((colon ? colon : outline.address) - text), text,
+                       colon ? ":***@" : "", (int)(query - outline.address), outline.address,
+                       *query ? "?..." : "");
 }
 
 static char *escape_credential(const char *value)
@@ -59,17 +108,6 @@ static char *escape_credential(const char *value)
     return buf_take(&escaped);
 }
 
-// The length of all before the @ that ends the credentials, or 0.
-static size_t credentials_end(const char *text)
-{
-    const char *start = strstr(text, "://");
-    const char *at = start ? start + 3 + strcspn(start + 3, "/?#") : text;
-    while (at > text && *at != '@') {
-        at--;
-    }
-    return (size_t)(at - text);
-}
-
 char *url_reveal(const char *text, const Variables *secrets, Error *error)
 {
     Variables escaped = {0};
@@ -78,9 +116,10 @@ char *url_reveal(const char *text, const Variables *secrets, Error *error)
         variables_set(&escaped, secrets->items[i].name, value);
         free(value);
     }
-    char *marked = text_copy_part(text, credentials_end(text));
+    const char *address = has_scheme(text) ? outline_of(text).address : text;
+    char *marked = copy_between(text, address);
     char *head = secret_reveal(marked, &escaped, error);
-    char *rest = head ? secret_reveal(text + strlen(marked), secrets, error) : NULL;
+    char *rest = head ? secret_reveal(address, secrets, error) : NULL;
     char *whole = rest ? text_format("%s%s", head, rest) : NULL;
     free(rest);
     free(head);

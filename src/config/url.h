@@ -20,6 +20,10 @@ typedef struct {
 // Free the result even if this fails.
 bool url_parse(const char *text, Url *url);
 void url_free(Url *url);
+// As far as can be told before its secrets are filled in.
+bool url_may_be(const char *text);
+// For showing: without its password, and without its query, which often holds a token.
+char *url_conceal(const char *text);
 // As secret_reveal, but a user or password stays one whatever it holds.
 char *url_reveal(const char *text, const Variables *secrets, Error *error);
 

@@ -1,70 +1,16 @@
 #include "config/values.h"
 
+#include "config/address.h"
 #include "config/process.h"
 #include "config/scan.h"
-#include "config/secret.h"
+#include "config/url.h"
 
 #include <string.h>
 
-static bool starts_as_url(const char *text)
-{
-    return text_starts_with_nocase(text, "http://") || text_starts_with_nocase(text, "https://");
-}
-
-// A URL is shown without its password, and without its query, which often holds a token.
-static const char *shown_url(Arena *arena, const char *url)
-{
-    const char *scheme_end = strstr(url, "://");
-    const char *start = scheme_end ? scheme_end + strlen("://") : url;
-    const char *at = start + strcspn(start, "/?#");
-    while (at > start && *at != '@') {
-        at--;
-    }
-    const char *colon = memchr(start, ':', (size_t)(at - start));
-    size_t rest = strcspn(at, "?");
-    return arena_format(arena, "%.*s%s%.*s%s", (int)((colon ? colon : at) - url), url,
-                        colon ? ":***" : "", (int)rest, at, at[rest] ? "?..." : "");
-}
-
-// Cuts `HOST`, `[IPV6]`, or either with `:PORT`, in place. The port stays 0 if there is none.
-static bool split_address(char *address, const char **host, uint16_t *port)
-{
-    bool has_brackets = address[0] == '[';
-    char *end = address + strcspn(address, has_brackets ? "]" : ":");
-    const char *rest = end + (has_brackets && *end);
-    uint64_t number = 0;
-    bool port_ok =
-        !*rest || (*rest == ':' && text_to_unsigned(rest + 1, UINT16_MAX, &number) && number > 0);
-    bool is_closed = !has_brackets || *end;
-    *end = '\0';
-    *host = address + has_brackets;
-    *port = (uint16_t)number;
-    return port_ok && is_closed && **host && !strpbrk(*host, BLANKS "/\\\"'<>@[],");
-}
-
-// A secret may stand for any part, so what follows the first one cannot be judged.
-static bool is_url(const char *text)
-{
-    if (strpbrk(text, BLANKS)) {
-        return false;
-    }
-    if (!starts_as_url(text)) {
-        return text[0] == SECRET_MARK;
-    }
-    const char *start = strstr(text, "://") + strlen("://");
-    char *authority = text_copy_part(start, strcspn(start, "/?#"));
-    char *at = strrchr(authority, '@');
-    const char *host = NULL;
-    uint16_t port = 0;
-    bool ok = secret_is_in(authority) || split_address(at ? at + 1 : authority, &host, &port);
-    free(authority);
-    return ok;
-}
-
 static bool parse_url(Value *value, void *field)
 {
-    value->written = shown_url(value->arena, value->text);
-    *(const char **)field = is_url(value->text) ? arena_copy(value->arena, value->text) : NULL;
+    value->written = arena_keep(value->arena, url_conceal(value->text));
+    *(const char **)field = url_may_be(value->text) ? arena_copy(value->arena, value->text) : NULL;
     return *(const char **)field != NULL;
 }
 
@@ -80,7 +26,7 @@ static bool parse_tcp(Value *value, char *address, Probe *probe)
         probe->port = (uint16_t)port;
         return port > 0;
     }
-    return split_address(arena_copy(value->arena, address), &probe->target, &probe->port) &&
+    return address_split(arena_copy(value->arena, address), &probe->target, &probe->port) &&
            probe->port > 0;
 }
 

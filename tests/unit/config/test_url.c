@@ -34,9 +34,9 @@ TEST(a_password_may_hold_an_at_sign_escaped_or_not)
 
 TEST(a_malformed_url_is_refused)
 {
-    const char *texts[] = {"",           "a:80",          "ftp://a",    "http://",
-                           "http://:80", "http://a@",     "http://a:0", "http://a:65536",
-                           "http://a:b", "http://a/\r\nb"};
+    const char *texts[] = {"",           "a:80",           "ftp://a",     "http://",
+                           "http://:80", "http://a@",      "http://a:0",  "http://a:65536",
+                           "http://a:b", "http://a/\r\nb", "http://[::1", "http://a b"};
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         assert_owned_text(parts_of(texts[i]), "invalid");
     }
@@ -50,7 +50,25 @@ TEST(a_secret_password_may_hold_what_a_url_would_act_on)
     char *url = url_reveal("http://ann:\xFFP\xFF@a/\xFFREST\xFF@", &secrets, &(Error){0});
     assert_owned_text(parts_of(url), "plain ann:12/c?d#A@ a 80 /x/y?z@");
     free(url);
+    variables_set(&secrets, "START", "http://a/b");
+    assert_owned_text(url_reveal("\xFFSTART\xFF@c", &secrets, &(Error){0}), "http://a/b@c");
     variables_free(&secrets);
+}
+
+TEST(only_what_precedes_a_secret_is_judged)
+{
+    assert_true(url_may_be("\xFFWHOLE\xFF"));
+    assert_true(url_may_be("http://a:\xFFPORT\xFF/b"));
+    assert_true(url_may_be("http://a/\xFFPATH\xFF"));
+    assert_false(url_may_be("http://a:b/\xFFPATH\xFF"));
+    assert_false(url_may_be("ftp://\xFFHOST\xFF"));
+}
+
+TEST(a_url_is_shown_without_its_password_and_query)
+{
+    assert_owned_text(url_conceal("http://ann:p@ss@a:81/b?c"), "http://ann:***@a:81/b?...");
+    assert_owned_text(url_conceal("http://ann@a:81/b:c@d"), "http://ann@a:81/b:c@d");
+    assert_owned_text(url_conceal("ann:pass@a"), "ann:***@a");
 }
 
 int main(void)
@@ -60,6 +78,8 @@ int main(void)
         cmocka_unit_test(a_password_may_hold_an_at_sign_escaped_or_not),
         cmocka_unit_test(a_malformed_url_is_refused),
         cmocka_unit_test(a_secret_password_may_hold_what_a_url_would_act_on),
+        cmocka_unit_test(only_what_precedes_a_secret_is_judged),
+        cmocka_unit_test(a_url_is_shown_without_its_password_and_query),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
