@@ -81,7 +81,6 @@ static void loader_free(Loader *loader)
     index_free(&loader->sections_by_socket);
     index_free(&loader->groups_by_name);
     index_free(&loader->processes_by_label);
-    index_free(&loader->processes_by_log);
     index_free(&loader->problems_by_text);
     ini_free(&loader->ini);
     arena_free(&loader->arena);
@@ -97,6 +96,7 @@ Config *config_load(const ConfigSource *source)
     read_settings(&loader);
     loader_load_sections(&loader);
     loader_resolve_dependencies(&loader);
+    loader_settle_retention(&loader);
     sort_processes(config);
     if (config->groups.count > 0) {
         qsort(config->groups.items, config->groups.count, sizeof(GroupEntry), compare_groups);

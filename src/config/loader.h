@@ -50,7 +50,6 @@ struct Loader {
     Programs programs;
     VEC(Group *) groups;
     Index programs_by_name, sections_by_socket, groups_by_name, processes_by_label;
-    Index processes_by_log;
 
     const char *http_fault; // a line of [inet_http_server] that could not be read, or NULL
 
@@ -145,5 +144,9 @@ void loader_settle_kind(const Reader *reader);
 // dependencies.c
 
 void loader_resolve_dependencies(Loader *loader);
+
+// retention.c
+
+void loader_settle_retention(Loader *loader);
 
 #endif

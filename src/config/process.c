@@ -77,6 +77,18 @@ static void compare_keys(const ProcessConfig *a, const ProcessConfig *b, const K
     }
 }
 
+static bool keep_alike(const LogSettings *a, const LogSettings *b)
+{
+    bool alike = true;
+    for (Stream stream = 0; stream < STREAM_COUNT; stream++) {
+        LogRetention before = a->streams[stream].kept;
+        LogRetention after = b->streams[stream].kept;
+        alike &= before.max_bytes == after.max_bytes && before.backups == after.backups &&
+                 before.max_age == after.max_age;
+    }
+    return alike;
+}
+
 ConfigChange process_config_compare(const ProcessConfig *a, const ProcessConfig *b, Buf *keys)
 {
     Differences differences = {CHANGE_NONE, keys};
@@ -91,6 +103,9 @@ ConfigChange process_config_compare(const ProcessConfig *a, const ProcessConfig 
     }
     if (a->kind == b->kind && !text_equal(a->listener.server, b->listener.server)) {
         note(&differences, "identifier", CHANGE_LIVE);
+    }
+    if (differences.change != CHANGE_RESTART && !keep_alike(&a->logs, &b->logs)) {
+        note(&differences, "shared log", CHANGE_LIVE);
     }
     if (!text_equal(a->program, b->program)) {
         note(&differences, "program", CHANGE_LIVE);
@@ -176,17 +191,4 @@ bool patterns_equal(const Patterns *a, const Patterns *b)
         equal = text_equal(a->items[i], b->items[i]);
     }
     return equal;
-}
-
-LogStream log_settings_stream(const LogSettings *logs, Stream stream)
-{
-    LogStream own = logs->streams[stream];
-    const LogStream *other =
-        &logs->streams[stream == STREAM_STDOUT ? STREAM_STDERR : STREAM_STDOUT];
-    if (own.path && !logs->redirect_stderr && text_equal_nocase(own.path, other->path)) {
-        own.backups = MAX(own.backups, other->backups);
-        own.max_bytes =
-            own.max_bytes && other->max_bytes ? MAX(own.max_bytes, other->max_bytes) : 0;
-    }
-    return own;
 }

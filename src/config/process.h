@@ -57,10 +57,17 @@ typedef enum {
 } LogTarget;
 
 typedef struct {
-    LogTarget target;
-    const char *path;   // NULL unless LOG_FILE; AUTO and /dev/stdout become the default file
     uint64_t max_bytes; // 0 never rotates by size
     uint32_t backups;
+    Millis max_age; // 0 keeps files of any age
+} LogRetention;
+
+typedef struct {
+    LogTarget target;
+    const char *path; // NULL unless LOG_FILE; AUTO and /dev/stdout become the default file
+    uint64_t max_bytes;
+    uint32_t backups;
+    LogRetention kept;          // the most that any stream asks for the file
     const char *written;        // the path or AUTO as in the file; NULL for NONE and syslog
     bool syslog;                // asked for by its own key; `target` already heeds it
     bool events_enabled;        // its lines are also told to event listeners
@@ -77,9 +84,6 @@ typedef struct {
     LogRotation rotation;
     Millis max_age;
 } LogSettings;
-
-// The stream's settings. Where both streams name one file, it keeps as much as either would.
-LogStream log_settings_stream(const LogSettings *logs, Stream stream);
 
 typedef struct {
     uint64_t memory;      // bytes for the whole tree

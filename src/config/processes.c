@@ -170,40 +170,12 @@ static void inherit_environment(Reader *reader)
 }
 
 // Takes over the process.
-static bool keep_alike(const ProcessConfig *a, const ProcessConfig *b, const char *path)
-{
-    LogStream logs[2];
-    for (size_t i = 0; i < COUNT_OF(logs); i++) {
-        const LogSettings *settings = i == 0 ? &a->logs : &b->logs;
-        bool is_out = text_equal_nocase(settings->streams[STREAM_STDOUT].path, path);
-        logs[i] = log_settings_stream(settings, is_out ? STREAM_STDOUT : STREAM_STDERR);
-    }
-    return logs[0].backups == logs[1].backups && logs[0].max_bytes == logs[1].max_bytes &&
-           a->logs.max_age == b->logs.max_age;
-}
-
-static void check_shared_logs(Loader *loader, const Program *program, ProcessConfig *process)
-{
-    for (Stream stream = 0; stream < STREAM_COUNT; stream++) {
-        const char *path = process->logs.streams[stream].path;
-        const ProcessConfig *other =
-            path ? index_add(&loader->processes_by_log, path, process) : NULL;
-        if (other && !keep_alike(process, other, path)) {
-            loader_report(loader, PROBLEM_WARNING, program->section->place, program->section, NULL,
-                          "%s also logs to %s, but keeps another amount of it, and whichever "
-                          "starts prunes it. Give both the same maxbytes, backups and log_max_age",
-                          other->program, path);
-        }
-    }
-}
-
 static void list_process(Loader *loader, Program *program, ProcessConfig *process)
 {
     const ProcessConfig *twin = index_add(&loader->processes_by_label, process->label, process);
     if (!twin) {
         VEC_PUSH(&program->processes, process);
         VEC_PUSH(&loader->config->processes, process);
-        check_shared_logs(loader, program, process);
         return;
     }
     Error error;

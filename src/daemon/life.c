@@ -150,17 +150,16 @@ static void open_logs(Daemon *daemon, const LogStream *own_log)
     daemon->logs = log_hub_open(daemon->loop, own_log, !daemon->instance.is_service);
 }
 
-// A configuration that was refused does not get to say where we write.
+// A configuration that was refused does not get to say where we write, nor how much stays.
 static void fail_to_boot(Life *life, LifeResult result, const Error *error)
 {
     Daemon *daemon = &life->daemon;
     life->result = result;
     life->error = *error;
     if (daemon->instance.is_service && life->has_home) {
+        const LogRetention keep_all = {.max_bytes = 50 * MIB, .backups = UINT32_MAX};
         char *path = text_format("%s\\steward.log", daemon->instance.log_folder);
-        open_logs(
-            daemon,
-            &(LogStream){.target = LOG_FILE, .path = path, .max_bytes = 50 * MIB, .backups = 10});
+        open_logs(daemon, &(LogStream){.target = LOG_FILE, .path = path, .kept = keep_all});
         error_wrap(&life->error, "Steward cannot start");
         log_hub_note(daemon->logs, life->error.text);
         free(path);

@@ -192,8 +192,7 @@ static void start(void *context)
         channel->cutter.pattern = (LogPiece){
             process->label, log_hub_new_source(hub, process->label), process->logs.timestamps};
         if (!capture->request.quiet) {
-            LogStream log = log_settings_stream(&process->logs, stream);
-            channel->outlet = log_hub_join(hub, &log, &process->logs);
+            channel->outlet = log_hub_join(hub, &process->logs.streams[stream], &process->logs);
             channel->echo = hub->echo;
         }
         log_pipe_watch(&channel->pipe);

@@ -60,8 +60,9 @@ LogOutlet *log_hub_join(LogHub *hub, const LogStream *stream, const LogSettings 
     }
     LogOutlet *outlet =
         stream->target == LOG_FILE ? outlet_for_file(hub, stream->path) : hub->events;
-    log_outlet_join(outlet, &(LogPolicy){stream->max_bytes, settings->rotation, stream->backups,
-                                         settings->max_age, settings->compress});
+    LogRetention kept = stream->kept;
+    log_outlet_join(outlet, &(LogPolicy){kept.max_bytes, settings->rotation, kept.backups,
+                                         kept.max_age, settings->compress});
     return outlet;
 }
 

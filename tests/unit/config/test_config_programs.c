@@ -141,17 +141,35 @@ TEST(a_retained_process_outlives_its_configuration)
     process_config_release(process);
 }
 
-TEST(a_shared_log_keeps_the_most_or_is_warned_of)
+static LogRetention kept_by(const Config *config, size_t process, Stream stream)
+{
+    return config->processes.items[process]->logs.streams[stream].kept;
+}
+
+TEST(a_shared_log_keeps_the_most_that_any_stream_asks_for)
 {
     const Config *config = fake_load(
-        ANY "stdout_logfile=x.log\nstderr_logfile=X.log\n"
-            "[program:a]\nstdout_logfile_backups=100\n[program:b]\nstderr_logfile_backups=100\n");
-    assert_int_equal(log_settings_stream(&config->processes.items[0]->logs, STREAM_STDERR).backups,
-                     100);
-    assert_int_equal(config->problems.count, 0);
-    config = fake_load(
-        ANY "stdout_logfile=x.log\n[program:a]\nstdout_logfile_backups=100\n[program:b]\n");
-    assert_holds(fake_problems(config, PROBLEM_WARNING), "a also logs to C:\\app\\x.log");
+        ANY "stdout_logfile=x.log\n[program:a]\nstdout_logfile_backups=100\nlog_max_age=1d\n"
+            "[program:b]\nlog_max_age=2d\n"
+            "[program:c]\nstderr_logfile=X.log\nstderr_logfile_maxbytes=0\nlog_max_age=1h\n");
+    for (size_t i = 0; i < 3; i++) {
+        assert_int_equal(kept_by(config, i, STREAM_STDOUT).backups, 100);
+        assert_int_equal(kept_by(config, i, STREAM_STDOUT).max_bytes, 0);
+        assert_int_equal(kept_by(config, i, STREAM_STDOUT).max_age, 2 * DAY);
+    }
+    assert_int_equal(kept_by(config, 2, STREAM_STDERR).backups, 100);
+    assert_int_equal(kept_by(config, 0, STREAM_STDERR).backups, 10);
+    assert_int_equal(kept_by(config, 0, STREAM_STDERR).max_age, DAY);
+}
+
+TEST(what_another_program_keeps_of_a_shared_log_changes_without_a_restart)
+{
+    const Config *config = fake_load(ANY "stdout_logfile=x.log\n[program:a]\n[program:b]\n");
+    const ProcessConfig *before = process_config_retain(config->processes.items[0]);
+    config = fake_load(ANY "stdout_logfile=x.log\n[program:a]\n[program:b]\n"
+                           "stdout_logfile_backups=100\n");
+    assert_int_equal(process_config_compare(before, config->processes.items[0], NULL), CHANGE_LIVE);
+    process_config_release(before);
 }
 
 int main(void)
@@ -166,7 +184,8 @@ int main(void)
         ON_FAKE_MACHINE(the_main_section),
         ON_FAKE_MACHINE(only_what_needs_a_new_run_restarts),
         ON_FAKE_MACHINE(a_retained_process_outlives_its_configuration),
-        ON_FAKE_MACHINE(a_shared_log_keeps_the_most_or_is_warned_of),
+        ON_FAKE_MACHINE(a_shared_log_keeps_the_most_that_any_stream_asks_for),
+        ON_FAKE_MACHINE(what_another_program_keeps_of_a_shared_log_changes_without_a_restart),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
