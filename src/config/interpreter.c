@@ -61,7 +61,7 @@ static Code wsl_code(const Words *words)
         }
         i += *word == '-' && !text_equal(word, "--system");
     }
-    return (Code){1, words->count, '\\'};
+    return (Code){1, words->count, '\\', .is_raw = true};
 }
 
 static bool ends_with_one_of(const char *option, const char *letters)

@@ -9,6 +9,7 @@
 typedef struct {
     size_t first, end;
     char escape; // the shell's escape character, or 0 if it is not for a shell
+    bool is_raw; // the shell also reads the double quotes that we put around a word
 } Code;
 
 // Empty if there are none, or the executable is no interpreter that we know.

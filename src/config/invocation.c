@@ -83,6 +83,7 @@ static bool check_secrets_for_cmd(const char *text, const Variables *secrets, Er
 
 typedef struct {
     char escape;
+    bool is_raw;
     char quote;   // the one that is open, or 0
     bool is_lost; // after an escape or a subcommand, no quote is trusted
 } ShellReading;
@@ -102,12 +103,13 @@ static void read_as_shell(ShellReading *shell, const char *code)
 
 static bool stays_data(const ShellReading *shell, const char *value)
 {
-    if (shell->quote == '\'' && !shell->is_lost) {
-        return !strchr(value, '\'');
+    int quote = shell->is_lost ? '\0' : shell->quote;
+    bool is_safe_in_double_quotes = !strpbrk(value, "\"$`") && !strchr(value, shell->escape);
+    if (quote == '\'') {
+        return !strchr(value, '\'') && (is_safe_in_double_quotes || !shell->is_raw);
     }
-    const char *active = shell->quote && !shell->is_lost ? "\"$`" : "\"$`;,&|<>(){}' \t\r\n";
-    return !strpbrk(value, active) && !strchr(value, shell->escape) &&
-           (shell->quote || !scan_is_one_of(*value, "@#"));
+    bool is_plain_word = !strpbrk(value, ";,&|<>(){}' \t\r\n") && !scan_is_one_of(*value, "@#");
+    return is_safe_in_double_quotes && (quote || is_plain_word);
 }
 
 // Returns the name of the word's first secret that would not stay data, or NULL.
@@ -131,7 +133,7 @@ static bool check_secrets_for_shell(const Invocation *invocation, const Variable
                                     Error *error)
 {
     Code code = interpreter_code(invocation->file, invocation->words);
-    ShellReading shell = {code.escape};
+    ShellReading shell = {code.escape, code.is_raw};
     for (size_t i = code.first; code.escape && i < code.end; i++) {
         char *name = find_secret_as_code(invocation->words->items[i].value, secrets, &shell);
         if (name) {

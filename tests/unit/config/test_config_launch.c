@@ -220,6 +220,12 @@ TEST(a_secret_never_becomes_code)
     assert_refused("command=bash -c \"echo it\\'s; x %(SECRET_KEY)s\"", 0, "as code");
     assert_refused("command=bash -c \"x %(SECRET_SLASH)s\"", 0, "as code");
     assert_refused("command=powershell -c \"echo \\\"$(x %(SECRET_TWO)s)\\\"\"", 0, "as code");
+    variables_set(&fake_secrets, "HASH", "#abc");
+    assert_refused("command=bash -c \"echo it\\'s; x %(SECRET_HASH)s\"", 0, "as code");
+    fake_file("C:\\app\\wsl.exe", "");
+    assert_refused("command=wsl x \"-p'%(SECRET_KEY)s'\"", 0, "as code");
+    assert_holds(launch_of("command=wsl x \"-p'%(SECRET_TWO)s'\"")->command_line, "-p'a;b'");
+    assert_holds(launch_of("command=wsl --exec x %(SECRET_KEY)s")->command_line, "pa$s;word");
     assert_holds(launch_of("command=powershell -Command x %(SECRET_MILD)s")->command_line,
                  "p@ss#1");
     assert_holds(launch_of("command=powershell -c \"x 'Pwd=%(SECRET_KEY)s'\"")->command_line,
