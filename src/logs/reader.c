@@ -192,7 +192,9 @@ static void move_on(LogReader *reader)
     LogView finished = reader->live;
     uint64_t seen = reader->last_number;
     take_stock(reader);
-    if (reader->last_number < seen) {
+    if (reader->lost_at > 0 && !reader->live.file && reader->archives.count == 0) {
+        reader->last_number = seen; // a drive that is away looks like an empty folder
+    } else if (reader->last_number < seen) {
         seen = 0; // every rotated file is gone, and numbering may start again
     }
     const LogArchive *archives = reader->archives.items;

@@ -163,7 +163,7 @@ static bool list(const char *prefix, Texts *names, Error *error)
 {
     (void)prefix;
     if (!is_there(error)) {
-        return false;
+        return fake_disk_state.hides_files;
     }
     for (size_t i = files.count; i > 0; i--) {
         if (files.items[i - 1]->name) {

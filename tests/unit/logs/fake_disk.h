@@ -16,6 +16,7 @@ typedef struct {
     const char *held;  // a file that cannot be renamed or removed
     const char *dying; // one that is deleted but still open: it is listed, and cannot be opened
     uint64_t changes;  // how many more take effect; then it is as if the process had been killed
+    bool hides_files;  // while it is away, as a drive that has gone
     bool is_away;      // as a share that has dropped
     Millis wall;
     uint64_t bytes_read;

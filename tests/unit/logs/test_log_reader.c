@@ -219,9 +219,10 @@ TEST(a_follower_that_falls_behind_pruning_says_so)
     log_writer_close(&writer);
 }
 
-TEST(a_follower_repeats_nothing_after_a_share_was_away)
+static void follow_through_outages(bool hides_files)
 {
     fake_disk_reset();
+    fake_disk_state.hides_files = hides_files;
     LogWriter writer = fake_writer((LogPolicy){.max_bytes = 10, .backups = 9});
     fake_write(&writer, 0, false, "rotated\nold\n");
     LogReader reader = open_reader(0, LOG_ALL_TIME, true);
@@ -238,6 +239,12 @@ TEST(a_follower_repeats_nothing_after_a_share_was_away)
     buf_free(&complaints);
     log_reader_close(&reader);
     log_writer_close(&writer);
+}
+
+TEST(a_follower_repeats_nothing_after_a_share_was_away)
+{
+    follow_through_outages(false);
+    follow_through_outages(true);
 }
 
 int main(void)
