@@ -167,7 +167,7 @@ void jobs_on_fetched(Core *core, Process *process, const News *news)
     }
     if (speaks && !news->ok && !was_faulty) {
         alert_failure(core, process);
-    } else if (news->ok && was_faulty) {
+    } else if (news->ok && was_faulty && !job->has_failed) {
         alert_recovery(core, process);
     }
 }

@@ -248,6 +248,18 @@ static void enter_backoff(Core *core, Process *process, Millis delay)
     emit_state(core, process);
 }
 
+// A job that is sound again waits for its folder to be so too.
+static void alert_outcome(Core *core, Process *process, Verdict verdict, bool went_well,
+                          bool has_folder_fault)
+{
+    process->job.has_failed = verdict.failed || (process->job.has_failed && !went_well);
+    if (verdict.failed) {
+        alert_failure(core, process);
+    } else if (went_well && !has_folder_fault) {
+        alert_recovery(core, process);
+    }
+}
+
 static void follow_verdict(Core *core, Process *process, Verdict verdict)
 {
     if (verdict.next == PHASE_FATAL) {
@@ -264,21 +276,16 @@ static void follow_verdict(Core *core, Process *process, Verdict verdict)
         set_phase(core, process, PHASE_EXITED);
         emit_state(core, process);
     }
-    if (verdict.failed) {
-        alert_failure(core, process);
-    } else if (verdict.next == PHASE_EXITED && !process->job.folder_fault) {
-        alert_recovery(core, process);
-    }
+    alert_outcome(core, process, verdict, verdict.next == PHASE_EXITED,
+                  process->job.folder_fault != NULL);
 }
 
 static void follow_request(Core *core, Process *process, Verdict verdict)
 {
+    bool went_well = process_config_is_job(process->config) && verdict_exit_is_expected(process);
+    bool has_folder_fault = process->job.folder_fault != NULL;
     enter_stopped(core, process);
-    if (verdict.failed) {
-        alert_failure(core, process);
-    } else if (process_config_is_job(process->config) && verdict_exit_is_expected(process)) {
-        alert_recovery(core, process);
-    }
+    alert_outcome(core, process, verdict, went_well, has_folder_fault);
 }
 
 void lifecycle_conclude(Core *core, Process *process)

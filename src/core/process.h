@@ -116,6 +116,7 @@ typedef struct {
     char *file;       // the one that it has claimed
     uint32_t file_failures;
     char *folder_fault; // or NULL
+    bool has_failed;    // no good run has followed its last bad one
 } Job;
 
 typedef struct Program Program;

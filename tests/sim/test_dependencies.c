@@ -104,6 +104,21 @@ TEST(a_stop_does_not_bounce_what_stands_behind_a_finished_step)
     world_end(world);
 }
 
+TEST(a_stop_does_not_reach_past_a_job)
+{
+    World *world = world_start("[program:db]\n[program:job]\ndepends_on=db\nschedule=@hourly\n"
+                               "[program:web]\ndepends_on=job",
+                               "job", (Nature){.exits_after = 10 * MINUTE});
+    world_pass(world, HOUR + MINUTE);
+    assert_string_equal(world_state(world, "job"), "RUNNING");
+    world_operate(world, VERB_STOP, "db");
+    world_pass(world, MINUTE);
+    assert_string_equal(world_state(world, "db"), "STOPPED");
+    assert_string_equal(world_state(world, "web"), "RUNNING");
+    assert_int_equal(world_count(world, "web spawn"), 1);
+    world_end(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -116,6 +131,7 @@ int main(void)
         cmocka_unit_test(start_fails_as_soon_as_a_dependency_does),
         cmocka_unit_test(a_windows_service_is_asked_after_only_while_someone_waits_for_it),
         cmocka_unit_test(a_stop_does_not_bounce_what_stands_behind_a_finished_step),
+        cmocka_unit_test(a_stop_does_not_reach_past_a_job),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -258,6 +258,38 @@ TEST(a_lost_folder_alerts_even_if_the_first_process_is_stopped)
     world_end(world);
 }
 
+TEST(a_folder_that_comes_back_does_not_make_up_for_a_failed_run)
+{
+    World *world = with_files("watch_retries=0", 1, fails);
+    world_pass(world, 0);
+    world_cast(world, "a", (Nature){.tasks_fail = true});
+    world_pass(world, MINUTE);
+    assert_non_null(core_find(world->core, "a")->job.folder_fault);
+    world_cast(world, "a", quick);
+    world_pass(world, MINUTE);
+    assert_null(core_find(world->core, "a")->job.folder_fault);
+    assert_int_equal(world_count(world, "a failed"), 1);
+    assert_int_equal(world_count(world, "a recovered"), 0);
+    world_end(world);
+}
+
+TEST(a_file_that_is_finished_during_a_stop_counts_either_way)
+{
+    World *world =
+        with_files("watch_retries=0", 2, (Nature){.exits_after = 5 * SECOND, .exit_code = 1});
+    world_pass(world, SECOND);
+    world_operate(world, VERB_STOP, "a");
+    world_pass(world, MINUTE);
+    assert_int_equal(world_count(world, "a failed"), 1);
+    world_cast(world, "a", (Nature){.exits_after = 5 * SECOND});
+    world_operate(world, VERB_START, "a");
+    world_pass(world, SECOND);
+    world_operate(world, VERB_STOP, "a");
+    world_pass(world, MINUTE);
+    assert_int_equal(world_count(world, "a recovered"), 1);
+    world_end(world);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -280,6 +312,8 @@ int main(void)
         cmocka_unit_test(a_time_that_passes_during_a_pause_is_made_up_if_asked),
         cmocka_unit_test(the_last_good_run_outlives_any_number_of_failures),
         cmocka_unit_test(a_lost_folder_alerts_even_if_the_first_process_is_stopped),
+        cmocka_unit_test(a_folder_that_comes_back_does_not_make_up_for_a_failed_run),
+        cmocka_unit_test(a_file_that_is_finished_during_a_stop_counts_either_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
