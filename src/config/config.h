@@ -91,6 +91,7 @@ typedef struct {
     VEC(Problem) problems;
     Names files;           // each one that was read
     Names include_folders; // the part of each [include] pattern before any wildcard
+    bool has_unmatched_include;
 } Config;
 
 // Always gives a result: see its problems.

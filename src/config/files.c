@@ -95,6 +95,7 @@ static const char *expanded(Files *files, const char *written)
 
 static void warn_of_no_match(Files *files, const char *pattern)
 {
+    files->loader->config->has_unmatched_include = true;
     loader_report(files->loader, PROBLEM_WARNING, files->place, NULL, NULL,
                   "[include] files: no file matches %s", pattern);
 }

@@ -91,8 +91,11 @@ static const ProcessConfig *first_process_of(const Config *config, const char *p
 static bool scale_holds(Scale *scale, const Config *config, const Extent *extent)
 {
     const ProcessConfig *process = first_process_of(config, scale->program);
+    if (!process && !extent) {
+        return config->has_unmatched_include;
+    }
     if (!process) {
-        return !extent || extent->group ||
+        return extent->group ||
                (extent->program && !text_equal_nocase(extent->program, scale->program));
     }
     scale->from = scale->from == SCALE_FROM_ANY ? process->numprocs : scale->from;

@@ -68,6 +68,16 @@ def test_a_scale_holds_until_the_file_says_otherwise(machine, steward):
         assert len(pids(steward.run(config(count)))) == count
 
 
+def test_a_scale_outlasts_an_include_that_is_away_but_not_its_program(machine, steward):
+    program = (f"[program:w]\ncommand={machine.puppet('stay')}\nstartsecs=0\n"
+               "process_name=w%(process_num)d\n")
+    steward.run(program).cli("scale", "w", 3)
+    for meanwhile, count in (("[include]\nfiles=away/*.conf\n", 3), ("", 1)):
+        steward.stop()
+        steward.run(meanwhile).stop()
+        assert len(pids(steward.run(program))) == count
+
+
 def test_all_that_a_rolling_restart_started_is_back_after_a_kill(machine, steward):
     config = (f"[program:w]\ncommand={machine.puppet('stay')}\nstartsecs=0\nnumprocs=3\n"
               "process_name=w%(process_num)d\n")
