@@ -203,6 +203,13 @@ def test_a_blocked_log_does_not_disarm_the_watchdog(trial):
     assert trial.start("choke", WATCHDOG_MS=1000, STOP_TIMEOUT_MS=200).wait().code == 1
 
 
+def test_a_blocked_log_does_not_hold_up_a_stop(trial):
+    console = trial.start("choke", STOP_TIMEOUT_MS=1000)
+    console.wait_for_output("ready")
+    console.ctrl_c()
+    assert console.wait().code == 1
+
+
 def test_a_second_ctrl_c_ends_it_at_once(trial):
     trial.cue(trial.home)
     console = trial.start("hang", STOP_TIMEOUT_MS=3600000)
