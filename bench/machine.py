@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterable
@@ -11,7 +12,7 @@ BUILD = Path(__file__).resolve().parents[1] / "build/win"
 CACHE = Path(os.environ["STEWARD_CACHE"])
 PREFIX = Path(os.environ["WINEPREFIX"])
 DRIVE = PREFIX / "drive_c"
-PATIENCE = 60
+PATIENCE = 120
 # Wine zeroes this much of each new thread's stack. Windows touches only what is used.
 STACK_FILL_MIB = 0xF0000 / (1 << 20)
 
@@ -38,12 +39,20 @@ def launch(*words: Word) -> subprocess.Popen[bytes]:
 
 def run(*words: Word) -> float:
     """Returns the seconds that it took."""
+    def give_up(*_: object) -> None:
+        raise RuntimeError(f"waited {PATIENCE} s for {command_line(words)}")
+
+    # A wait with a timeout would poll, and blur the time.
+    signal.signal(signal.SIGALRM, give_up)
+    signal.alarm(PATIENCE)
     began = time.perf_counter()
     code = launch(*words).wait()
+    took = time.perf_counter() - began
+    signal.alarm(0)
     if code != 0:
         output = (DRIVE / "output.txt").read_text(errors="replace")[-2000:]
         raise RuntimeError(f"{command_line(words)} exited with {code}:\n{output}")
-    return time.perf_counter() - began
+    return took
 
 
 def wait_for(condition: Callable[[], bool], what: str, pause: float = 0.1) -> None:
