@@ -87,6 +87,18 @@ static bool spawn_writer(uint32_t pid, MinidumpFault fault, HANDLE file, Spawned
     return ok;
 }
 
+// NULL if the writer ended by itself, and its exit code is the outcome.
+static const char *mishap_of(DWORD code)
+{
+    if (code == ERROR_TIMEOUT) {
+        return "took too long";
+    }
+    if (code == 1) { // as taskkill and Task Manager leave it
+        return "was ended";
+    }
+    return (code & ERROR_SEVERITY_ERROR) == ERROR_SEVERITY_ERROR ? "crashed" : NULL;
+}
+
 static bool run_writer(Spawned *writer, const char *path, Error *error)
 {
     ResumeThread(writer->thread);
@@ -97,11 +109,12 @@ static bool run_writer(Spawned *writer, const char *path, Error *error)
     win_close(&writer->thread);
     win_close(&writer->process);
     win_close(&writer->job); // which ends one that is overdue
-    if (code == ERROR_TIMEOUT || (code & ERROR_SEVERITY_ERROR) == ERROR_SEVERITY_ERROR) {
+    const char *mishap = mishap_of(code);
+    if (mishap) {
         return error_set(error,
                          "cannot write %s: DbgHelp %s. If that has left the program paused, "
                          "restart it",
-                         path, code == ERROR_TIMEOUT ? "took too long" : "crashed");
+                         path, mishap);
     }
     return code == ERROR_SUCCESS || win_fail(error, code, "cannot write %s", path);
 }

@@ -11,6 +11,8 @@ RUNTIME = ["clang_rt.asan_dynamic-x86_64.dll", "asan_setup.dll", "vcruntime140.d
 FRAME = re.compile(r"#\d+ .*\\([\w-]+\.exe)\+(0x[0-9a-f]+)\)")
 # AddressSanitizer says this of two functions in Wine's ntdll, in every process.
 NOISE = re.compile(r".*interception_win: unhandled instruction.*\n")
+# Wine's DbgHelp crashes on some programs' symbols. The test of each dump judges what came of it.
+IN_DBGHELP = re.compile(r"SUMMARY: AddressSanitizer: access-violation \(.*\\dbghelp\.dll\+")
 
 
 def in_source(frame):
@@ -44,7 +46,9 @@ def findings(request):
     yield
     found = ""
     for file in machine.local("C:\\").glob("finding.*"):
-        found += NOISE.sub("", file.read_text("utf-8", "replace"))
+        report = NOISE.sub("", file.read_text("utf-8", "replace"))
+        if not IN_DBGHELP.search(report):
+            found += report
         file.unlink()
     if found:
         pytest.fail(FRAME.sub(in_source, found), pytrace=False)
