@@ -32,6 +32,8 @@ def pytest_runtest_makereport(item):
         return
     item.stash[FAILED] = True
     if machine := item.funcargs.get("machine"):
+        if not ON_WINDOWS and machine.system.has_crashed():
+            report.sections.append(("Wine's server crashed", "See the end of docs/wine.md."))
         report.sections += [("still running", str(process))
                             for process in machine.started if process.running]
         for root in (machine.system.local_app_data, machine.system.program_data):

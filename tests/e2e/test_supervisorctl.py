@@ -193,6 +193,9 @@ def play_ending(player, has_restarted):
     player.ctl("reload")
     wait_for(has_restarted, "the restart")
     player.wait_for("RUNNING", "web", "echo", "lazy", "pool:a", "pool:b")
+    # It is about to be killed, which Wine's server may not survive while it is still loading.
+    player.supervisor.sendProcessStdin("echo", "loaded\n")
+    player.wait_for_log("echo", "loaded")
     player.ctl("status", "shutdown")
 
 

@@ -60,6 +60,9 @@ class Wine:
                 if ours in Path("/proc", pid, "environ").read_bytes().split(b"\0"):
                     os.kill(int(pid), signal.SIGKILL)
 
+    def has_crashed(self):
+        return b"wineserver crashed" in self._trace.read_bytes()
+
     def reboot(self):
         self._power_off()
         self._boot()
